@@ -7,6 +7,7 @@ pub mod html;
 mod media;
 mod numbering;
 mod office;
+mod page_facts;
 mod pdf;
 mod properties;
 mod reading;
@@ -18,8 +19,9 @@ mod xml;
 use url::Url;
 
 pub use media::MediaType;
+pub use page_facts::*;
 pub use pdf::has_ocr;
-pub use reading::{Link, PageFacts, Reading, Region, Style, TextStatus};
+pub use reading::{Reading, Style, TextStatus};
 
 /// Raised whenever extraction improves, so that stored bodies are read again.
 pub const VERSION: u32 = 2;

@@ -54,6 +54,12 @@ pub struct Cell {
     pub is_merged_up: bool,
 }
 
+impl Cell {
+    pub fn lines(&self) -> impl Iterator<Item = &Line> {
+        self.lines.iter()
+    }
+}
+
 impl Item {
     pub fn bounds(&self) -> Rect {
         match self {
@@ -67,7 +73,7 @@ impl Item {
             Self::Line(line) => (Some(line), &[][..]),
             Self::Table(table) => (None, &table.rows[..]),
         };
-        alone.into_iter().chain(rows.iter().flatten().flat_map(|cell| &cell.lines))
+        alone.into_iter().chain(rows.iter().flatten().flat_map(Cell::lines))
     }
 }
 

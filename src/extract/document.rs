@@ -79,6 +79,20 @@ impl Prose {
         }
     }
 
+    pub fn append(&mut self, other: Self) {
+        self.marks.extend(other.marks.into_iter().map(|(at, mark)| (self.text.len() + at, mark)));
+        self.text.push_str(&other.text);
+    }
+
+    pub fn joined(parts: impl IntoIterator<Item = Self>, joint: &str) -> Self {
+        let join = |mut whole: Self, part| {
+            whole.text.push_str(joint);
+            whole.append(part);
+            whole
+        };
+        parts.into_iter().reduce(join).unwrap_or_default()
+    }
+
     pub fn push_raised(&mut self, text: &str) {
         self.text.extend(text.chars().map(superscript));
     }
@@ -128,12 +142,16 @@ impl Block {
         matches!(self, Self::Heading { text, .. } | Self::Paragraph(text) | Self::Item { text, .. } if text.text.trim().is_empty())
     }
 
-    /// The paragraphs that a block comes to inside a table's cell, where there is no structure.
+    /// The paragraphs that a block comes to inside a table's cell, where there is no structure. Each row
+    /// of a nested table is one, with bars between its cells.
     pub fn flatten(self) -> Vec<Prose> {
         match self {
             Self::Item { label, text, .. } => vec![text.labelled(label)],
             Self::Heading { text, .. } | Self::Paragraph(text) | Self::Note { text, .. } => vec![text],
-            Self::Table(rows) => rows.into_iter().flat_map(|row| row.cells).flatten().collect(),
+            Self::Table(rows) => {
+                let cell = |paragraphs| Prose::joined(paragraphs, ", ");
+                rows.into_iter().map(|row| Prose::joined(row.cells.into_iter().map(cell), " | ")).collect()
+            }
             Self::PageStart => Vec::new(),
         }
     }
@@ -165,7 +183,7 @@ pub fn reading(blocks: &[Block], properties: Properties, style: Style) -> Readin
     } else {
         opening_heading(blocks).or(stated)
     };
-    Reading { status, detail, title, text, page_starts, created, modified, page: None }
+    Reading { status, detail, title, text, page_starts, created, modified, ..Reading::default() }
 }
 
 /// A document that was made from another keeps the old title, whose words then do not open it. A short
@@ -247,29 +265,35 @@ impl Printer<'_> {
             if row.starts_page {
                 self.page_starts.push(self.writer.written());
             }
-            let mut cells: Vec<String> = row.cells.iter().map(|cell| self.cell(cell)).collect();
-            if self.style == Style::Plain {
-                self.writer.line(cells.join("\t").trim_end());
-                continue;
-            }
+            let is_plain = self.style == Style::Plain;
+            let (opening, joint, closing) = if is_plain { ("", "\t", "") } else { ("| ", " | ", " |") };
             // Markdown fills out short rows itself, but takes the table's width from its header.
-            if index == 0 || width <= 40 {
-                cells.resize(width, String::new());
+            let columns = if index == 0 || width <= 40 { width } else { row.cells.len() };
+            let (mut line, mut page_starts) = (opening.to_owned(), Vec::new());
+            for column in 0..columns {
+                line.push_str(if column > 0 { joint } else { "" });
+                let cell = self.cell(row.cells.get(column).map_or(&[], Vec::as_slice));
+                page_starts.extend(cell.page_starts.iter().map(|at| line.len() + at));
+                line.push_str(&cell.writer.finish());
             }
-            self.writer.line(&format!("| {} |", cells.join(" | ")));
-            if index == 0 {
+            line.push_str(closing);
+            let line = line.trim_end();
+            self.writer.line(line);
+            let start = self.writer.written() - line.len();
+            self.page_starts.extend(page_starts.into_iter().map(|at| start + at.min(line.len())));
+            if index == 0 && !is_plain {
                 self.writer.line(&format!("|{}", " --- |".repeat(width)));
             }
         }
     }
 
-    fn cell(&self, paragraphs: &[Prose]) -> String {
+    fn cell(&self, paragraphs: &[Prose]) -> Self {
         let mut printer = Self { writer: Writer::one_line(self.style), page_starts: Vec::new(), ..*self };
         for paragraph in paragraphs {
             printer.writer.gap(Gap::Paragraph);
             printer.prose(paragraph);
         }
-        printer.writer.finish()
+        printer
     }
 
     fn prose(&mut self, prose: &Prose) {

@@ -6,6 +6,7 @@ pub mod fingerprint;
 pub mod html;
 mod media;
 mod numbering;
+mod ocr;
 mod office;
 mod page_facts;
 mod pdf;
@@ -19,12 +20,12 @@ mod xml;
 use url::Url;
 
 pub use media::MediaType;
+pub use ocr::{Ocr, has_ocr};
 pub use page_facts::*;
-pub use pdf::has_ocr;
 pub use reading::{Reading, Style, TextStatus};
 
 /// Raised whenever extraction improves, so that stored bodies are read again.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// A body, and what is known of it.
 pub struct Source<'a> {
@@ -35,11 +36,19 @@ pub struct Source<'a> {
 }
 
 /// Reads a body in this process, with no limit on time or memory: foreign bytes go through `worker::Pool`.
-/// `before_ocr` is called ahead of each page that needs OCR, which takes seconds.
-pub fn read(source: Source<'_>, style: Style, before_ocr: &mut dyn FnMut()) -> Reading {
-    match source.media {
+pub fn read(source: Source<'_>, style: Style, mut ocr: Ocr) -> Reading {
+    let reading = match source.media {
         MediaType::Html => html::read(&source.body, source.url, source.content_type, style),
-        MediaType::Pdf => pdf::read(source.body, style, before_ocr),
+        MediaType::Pdf => pdf::read(source.body, style, &mut ocr),
         _ => office::read(source, style),
-    }
+    };
+    Reading { awaiting_ocr: ocr.awaited(), ..reading }
+}
+
+/// OCR of one of the pictures that a reading awaits, in the form that `Ocr::earlier` takes.
+pub fn recognise(source: Source<'_>, style: Style, picture: u32) -> Result<Vec<u8>, String> {
+    let mut outcome = None;
+    read(source, style, Ocr::only(picture, &mut outcome));
+    let outcome = outcome.ok_or_else(|| format!("it has no picture {picture}"))?;
+    outcome.map(|recognition| recognition.to_bytes()).map_err(|error| error.to_string())
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::PageFacts;
+use super::{Link, PageFacts};
 use crate::time::Timestamp;
 
 /// The form in which text is wanted.
@@ -45,6 +45,12 @@ pub struct Reading {
     pub page_starts: Vec<usize>,
     pub created: Option<Timestamp>,
     pub modified: Option<Timestamp>,
+    /// The language that the file declares, as a BCP 47 tag.
+    pub language: Option<String>,
+    /// The links of a document. Those of a web page are in `page`.
+    pub links: Vec<Link>,
+    /// The numbers of the pictures, such as scanned pages, that are yet to go through OCR.
+    pub awaiting_ocr: Vec<u32>,
     /// Present for a web page.
     pub page: Option<PageFacts>,
 }

@@ -14,6 +14,7 @@ use std::path::PathBuf;
 use url::Url;
 
 pub use pool::Pool;
+pub use process::Failure;
 pub use serve::serve;
 
 use crate::extract::{MediaType, Style};

@@ -9,7 +9,7 @@ use tokio::sync::Semaphore;
 use url::Url;
 
 use super::process::{Failure, Worker};
-use super::protocol::Job;
+use super::protocol::{Job, Step};
 use super::{Error, Task};
 use crate::extract::{Reading, TextStatus};
 use crate::jobs::{Examined, Question};
@@ -37,9 +37,24 @@ impl Pool {
 
     /// A body that kills or stalls its worker is `unreadable`, with the cause as its detail.
     pub async fn read(&self, task: Task) -> Result<Reading, Error> {
-        let Task { body, media, url, content_type, style } = task;
-        let answer = self.run(&Job::Read { media, url, content_type, style }, &body).await?;
+        let answer = self.take_step(&task, Step::All).await?;
         Ok(answer.unwrap_or_else(|failure| Reading::failed(TextStatus::Unreadable, failure.to_string())))
+    }
+
+    /// Reads without OCR, but for the pictures that `recognise` has been through. The rest are listed in
+    /// `awaiting_ocr`, as is any whose bytes came from another version of the extractor.
+    pub async fn read_text(
+        &self,
+        task: Task,
+        recognised: Vec<(u32, Vec<u8>)>,
+    ) -> Result<Result<Reading, Failure>, Error> {
+        self.take_step(&task, Step::Text { recognised }).await
+    }
+
+    /// OCR of one picture: bytes for `read_text`, which are empty for a photograph, or why it failed.
+    pub async fn recognise(&self, task: &Task, picture: u32) -> Result<Result<Vec<u8>, String>, Error> {
+        let answer = self.take_step(task, Step::Recognise { picture }).await?;
+        Ok(answer.unwrap_or_else(|failure| Err(failure.to_string())))
     }
 
     /// Puts a job's question to a web page.
@@ -60,6 +75,16 @@ impl Pool {
         for mut worker in workers {
             worker.stop().await;
         }
+    }
+
+    async fn take_step<Answer: DeserializeOwned>(
+        &self,
+        task: &Task,
+        step: Step,
+    ) -> Result<Result<Answer, Failure>, Error> {
+        let (url, content_type) = (task.url.clone(), task.content_type.clone());
+        self.run(&Job::Read { media: task.media, url, content_type, style: task.style, step }, &task.body)
+            .await
     }
 
     async fn run<Answer: DeserializeOwned>(

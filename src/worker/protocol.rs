@@ -17,10 +17,30 @@ pub const MEMORY_LIMIT_MB: u64 = 1024;
 /// What to do with a body.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Job {
-    /// Answered with a `Reading`.
-    Read { media: MediaType, url: Url, content_type: Option<String>, style: Style },
+    Read {
+        media: MediaType,
+        url: Url,
+        content_type: Option<String>,
+        style: Style,
+        step: Step,
+    },
     /// Answered with an `Examined`.
-    Examine { question: Question, url: Url, content_type: Option<String> },
+    Examine {
+        question: Question,
+        url: Url,
+        content_type: Option<String>,
+    },
+}
+
+/// How much of a reading is wanted.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Step {
+    /// Answered with a `Reading`, OCR included.
+    All,
+    /// Answered with a `Reading`, which has only these pictures' words.
+    Text { recognised: Vec<(u32, Vec<u8>)> },
+    /// Answered with the picture's recognition, or why there is none.
+    Recognise { picture: u32 },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

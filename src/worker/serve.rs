@@ -9,8 +9,8 @@ use std::{fs, process, thread};
 use rustix::process::{Resource, Rlimit, Signal, getpid, getrlimit, kill_process_group, setrlimit};
 use serde::Serialize;
 
-use super::protocol::{self, Job, MEMORY_LIMIT_MB, Reply};
-use crate::extract::{self, Source};
+use super::protocol::{self, Job, MEMORY_LIMIT_MB, Reply, Step};
+use crate::extract::{self, Ocr, Source};
 use crate::jobs;
 
 /// A worker that still holds more than this after a task asks to be replaced.
@@ -36,12 +36,21 @@ pub fn serve() -> io::Result<()> {
     })?;
     for (job, body) in tasks {
         match job {
-            Job::Read { media, url, content_type, style } => {
+            Job::Read { media, url, content_type, style, step } => {
                 let source = Source { body, media, url: &url, content_type: content_type.as_deref() };
-                // If the parent cannot be told, it has gone, and the input thread is about to end us.
-                let mut still_working = || drop(send(&mut output, &Reply::<()>::Working));
-                let reading = extract::read(source, style, &mut still_working);
-                finish(&mut output, reading)?;
+                let answer = match step {
+                    Step::All => {
+                        // If the parent cannot be told, it has gone, and the input thread is about to end us.
+                        let mut still_working = || drop(send(&mut output, &Reply::<()>::Working));
+                        extract::read(source, style, Ocr::now(&mut still_working))
+                    }
+                    Step::Text { recognised } => extract::read(source, style, Ocr::earlier(recognised)),
+                    Step::Recognise { picture } => {
+                        finish(&mut output, extract::recognise(source, style, picture))?;
+                        continue;
+                    }
+                };
+                finish(&mut output, answer)?;
             }
             Job::Examine { question, url, content_type } => {
                 finish(&mut output, jobs::examine(&question, &body, &url, content_type.as_deref()))?;

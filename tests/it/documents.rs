@@ -138,9 +138,13 @@ pub fn mutated(original: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
 
 /// Reads in this process, where a panic fails the test, and checks what holds for every reading.
 pub fn assert_read_soundly(body: Vec<u8>, media: gleaner::extract::MediaType) {
-    use gleaner::extract::{Source, Style, TextStatus, read};
+    use gleaner::extract::{Ocr, Source, Style, TextStatus, read};
     let url = "http://localhost/".parse().unwrap();
-    let reading = read(Source { body, media, url: &url, content_type: None }, Style::Markdown, &mut || {});
+    let reading = read(
+        Source { body, media, url: &url, content_type: None },
+        Style::Markdown,
+        Ocr::earlier(Vec::new()),
+    );
     assert!(if reading.status == TextStatus::Ok {
         !reading.text.is_empty()
     } else {

@@ -3,13 +3,14 @@
 use std::io::Write;
 use std::process::Command;
 
-use gleaner::extract::MediaType;
+use gleaner::extract::{MediaType, Style, TextStatus};
+use gleaner::worker::{Pool, Task};
 use lopdf::{EncryptionState, EncryptionVersion, Object, Permissions, Stream, dictionary};
 
 use crate::documents::{
     Pdf, assert_read_soundly, bytes_of, extract, extract_file, line, mutated, saved, styled,
 };
-use crate::shared;
+use crate::{GLEANER, shared};
 
 fn two_pages() -> Pdf {
     Pdf::new(&[line(72, 300, "Apply by 15 January."), line(72, 300, "Appeal within 20 days.")])
@@ -198,9 +199,7 @@ fn a_photograph_among_typed_pages_is_not_taken_for_a_scan() {
     assert_eq!((read.text_status.as_str(), read.text_detail), ("ok", None));
 }
 
-#[test]
-#[ignore = "needs tesseract, and pdftoppm to make the scan"]
-fn a_scanned_page_among_typed_ones_goes_through_ocr() {
+fn with_real_scan() -> Vec<u8> {
     let typed = saved(&Pdf::new(&[styled("/Plain 14", 72, 300, "Appeal within 20 days.")]).bytes());
     let scan = Command::new("pdftoppm")
         .args(["-gray", "-scale-to-x", "1190", "-scale-to-y", "1684"])
@@ -208,7 +207,36 @@ fn a_scanned_page_among_typed_ones_goes_through_ocr() {
         .output()
         .unwrap()
         .stdout;
-    let read = extract(&with_scanned_page(grey_image(1190, 1684, &scan[scan.len() - 1190 * 1684..])));
+    with_scanned_page(grey_image(1190, 1684, &scan[scan.len() - 1190 * 1684..]))
+}
+
+#[tokio::test]
+#[ignore = "needs tesseract, and pdftoppm to make the scan"]
+async fn ocr_in_steps_gives_what_ocr_at_once_does() {
+    let url = "http://localhost/".parse().unwrap();
+    let task = Task {
+        body: with_real_scan(),
+        media: MediaType::Pdf,
+        url,
+        content_type: None,
+        style: Style::Markdown,
+    };
+    let pool = Pool::new(GLEANER.into(), 1);
+    let read_with = async |recognised| pool.read_text(task.clone(), recognised).await.unwrap().unwrap();
+    let typed = read_with(Vec::new()).await;
+    assert_eq!(typed.detail.as_deref(), Some("there is no text layer on page 3: OCR has not been done"));
+    let [picture] = typed.awaiting_ocr[..] else { panic!("{typed:?}") };
+    assert_eq!(read_with(vec![(picture, b"junk".into())]).await.awaiting_ocr, [picture]);
+    let whole = read_with(vec![(picture, pool.recognise(&task, picture).await.unwrap().unwrap())]).await;
+    assert_eq!((whole.status, whole.awaiting_ocr), (TextStatus::Ocr, Vec::new()));
+    assert_eq!(whole.text, pool.read(task.clone()).await.unwrap().text);
+    assert!(pool.recognise(&task, 7).await.unwrap().is_err());
+}
+
+#[test]
+#[ignore = "needs tesseract, and pdftoppm to make the scan"]
+fn a_scanned_page_among_typed_ones_goes_through_ocr() {
+    let read = extract(&with_real_scan());
     read.assert_status("ocr", "OCR read page 3");
     assert!(read.text.starts_with("Apply by 15 January."));
     assert!(read.text[read.page_starts[2]..].ends_with("Appeal within 20 days."), "{read:?}");

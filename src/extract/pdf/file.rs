@@ -238,25 +238,20 @@ fn is_over_limit(error: &lopdf::Error) -> bool {
     matches!(error, lopdf::Error::Decompress(DecompressError::MemoryLimitExceeded { .. }))
 }
 
-/// Drops tags, links and the pixels of images as they are loaded, which are most of a file's bulk.
-fn is_needed(object: &mut Object) -> bool {
-    let is = |dictionary: &Dictionary, kind: &[u8]| matches!(dictionary.as_hashmap().get(&b"Subtype"[..]), Some(Object::Name(name)) if name == kind);
-    match object {
-        Object::Dictionary(dictionary) => {
-            !(dictionary.has(b"S") && dictionary.has(b"P") || is(dictionary, b"Link"))
-        }
-        Object::Stream(stream) if is(&stream.dict, b"Image") => {
-            // lopdf would read an empty stream again.
-            stream.content = vec![0];
-            true
-        }
-        _ => true,
+/// Drops the pixels of images as they are loaded, which are most of a file's bulk.
+fn drop_pixels(object: &mut Object) {
+    if let Object::Stream(stream) = object
+        && matches!(stream.dict.as_hashmap().get(&b"Subtype"[..]), Some(Object::Name(name)) if name == b"Image")
+    {
+        // lopdf would read an empty stream again.
+        stream.content = vec![0];
     }
 }
 
 /// The load filter that lets lopdf unpack object streams. It keeps what is returned for their members.
 fn unpack_all(id: ObjectId, object: &mut Object) -> Option<(ObjectId, Object)> {
-    is_needed(object).then(|| (id, if object.as_stream().is_ok() { Object::Null } else { object.clone() }))
+    drop_pixels(object);
+    Some((id, if object.as_stream().is_ok() { Object::Null } else { object.clone() }))
 }
 
 /// The load filter that hides each object stream from lopdf inside an array. For objects that are not
@@ -265,7 +260,8 @@ fn leave_packed(id: ObjectId, object: &mut Object) -> Option<(ObjectId, Object)>
     if matches!(object, Object::Stream(stream) if stream.dict.has_type(b"ObjStm")) {
         *object = Object::Array(vec![std::mem::replace(object, Object::Null)]);
     }
-    is_needed(object).then_some((id, Object::Null))
+    drop_pixels(object);
+    Some((id, Object::Null))
 }
 
 fn wrapped_stream(object: &Object) -> Option<&Stream> {

@@ -1,7 +1,7 @@
 //! The text of a PDF.
 //!
 //! lopdf supplies the objects (`file`, `tree`). `content` finds each page's words and rules with the help
-//! of `font`, or `ocr` does for a scan. `layout` orders them into lines and tables, and `prose` makes a
+//! of `font`, or `scan` does for a scan. `layout` orders them into lines and tables, and `prose` makes a
 //! document of those.
 
 mod content;
@@ -12,19 +12,23 @@ mod geometry;
 mod label;
 mod layout;
 mod metadata;
-mod ocr;
 mod packed;
 mod prose;
+mod scan;
 mod sheet;
+mod tags;
 mod tree;
 
-pub use ocr::has_ocr;
+use std::cell::LazyCell;
 
+use super::ocr::{self, Ocr, Recognition};
 use super::properties::{Properties, real_title};
 use super::{Reading, Style, TextStatus, document};
 use content::{CONTENT_LIMIT_MB, Interpreter, NESTING_LIMIT, WORDS_LIMIT};
 use file::{File, STREAM_LIMIT_MB};
+use geometry::Rect;
 use layout::{Item, Page};
+use tags::Tags;
 use tree::PAGE_LIMIT;
 
 #[derive(Debug, thiserror::Error)]
@@ -50,22 +54,28 @@ enum Error {
 struct Draft {
     pages: Vec<Page>,
     properties: Properties,
-    scans: Vec<usize>,
+    language: Option<String>,
+    scans: Vec<(usize, Rect)>,
     damaged: Vec<usize>,
 }
 
-pub fn read(mut body: Vec<u8>, style: Style, before_ocr: &mut dyn FnMut()) -> Reading {
-    let mut draft = match draft(&mut body) {
+pub fn read(mut body: Vec<u8>, style: Style, ocr: &mut Ocr) -> Reading {
+    let mut draft = match draft(&mut body, style) {
         Ok(draft) => draft,
         Err(error @ Error::Encrypted) => return Reading::failed(TextStatus::Encrypted, error.to_string()),
         Err(error) => return Reading::failed(TextStatus::Unreadable, error.to_string()),
     };
-    let (recognised, unread) = recognise(body, &mut draft, before_ocr);
+    let (recognised, unread) = recognise(body, &mut draft, ocr);
     let mostly_unread = unread.as_ref().is_some_and(|(pages, _)| pages.len() * 2 >= draft.pages.len());
     let mut reading = match style {
-        Style::Markdown => document::reading(&prose::blocks(draft.pages), draft.properties, style),
+        Style::Markdown => {
+            let (blocks, title) = prose::compose(draft.pages, draft.properties.title.as_deref());
+            let reading = document::reading(&blocks, draft.properties, style);
+            Reading { title: title.or(reading.title), ..reading }
+        }
         Style::Plain => plain(&draft.pages, draft.properties),
     };
+    reading.language = draft.language;
     let is_empty = reading.text.trim().is_empty();
     reading.status = match () {
         () if is_empty && draft.scans.is_empty() && !draft.damaged.is_empty() => TextStatus::Unreadable,
@@ -87,17 +97,21 @@ pub fn read(mut body: Vec<u8>, style: Style, before_ocr: &mut dyn FnMut()) -> Re
     reading
 }
 
-fn draft(body: &mut [u8]) -> Result<Draft, Error> {
+fn draft(body: &mut [u8], style: Style) -> Result<Draft, Error> {
     let file = File::open(body)?;
     let mut interpreter = Interpreter::new(&file);
     let mut draft = Draft::default();
-    for (number, leaf) in tree::pages(&file)?.iter().enumerate() {
+    let leaves = tree::pages(&file)?;
+    let tags = if style == Style::Markdown { Tags::read(&file, &leaves) } else { Tags::default() };
+    for (number, leaf) in leaves.iter().enumerate() {
         let sheet = interpreter.draw(leaf)?;
-        draft.scans.extend(sheet.needs_ocr().then_some(number));
+        draft.scans.extend(sheet.needs_ocr().then_some((number, sheet.bounds)));
         draft.damaged.extend(file.take_damage().then_some(number));
-        draft.pages.push(layout::arrange(&sheet));
+        draft.pages.push(tags.arrange(number, &sheet));
     }
     draft.properties = metadata::read(&file);
+    draft.language =
+        file.catalog().and_then(|catalog| file.text(catalog, b"Lang")).filter(|tag| !tag.is_empty());
     Ok(draft)
 }
 
@@ -105,30 +119,23 @@ fn draft(body: &mut [u8]) -> Result<Draft, Error> {
 fn recognise(
     body: Vec<u8>,
     draft: &mut Draft,
-    before_ocr: &mut dyn FnMut(),
+    ocr: &mut Ocr,
 ) -> (Vec<usize>, Option<(Vec<usize>, ocr::Error)>) {
-    let mut recognised = Vec::new();
-    if draft.scans.is_empty() {
-        return (recognised, None);
-    }
-    let scanner = ocr::Scanner::new(body);
+    let (mut recognised, mut unread) = (Vec::new(), None);
+    let scanner = LazyCell::new(|| scan::Scanner::new(body));
     // In a typed file, a page with no text is most often its cover, and not worth seconds of OCR.
-    if draft.scans.len() * 2 < draft.pages.len() {
-        let mut looks = 0..ocr::OCR_PAGE_LIMIT;
-        draft.scans.retain(|&number| {
-            before_ocr();
-            looks.next().is_none() || !scanner.is_photograph(number)
+    let is_typed = draft.scans.len() * 2 < draft.pages.len();
+    for &(number, bounds) in &draft.scans {
+        let recognition = ocr.picture(|| match is_typed && scanner.is_photograph(number) {
+            true => Ok(Recognition::default()),
+            false => scanner.read(number, bounds),
         });
-    }
-    for (done, &number) in draft.scans.iter().enumerate() {
-        before_ocr();
-        let sheet = match if done < ocr::OCR_PAGE_LIMIT {
-            scanner.read(number)
-        } else {
-            Err(ocr::Error::TooManyPages)
-        } {
-            Ok(sheet) => sheet,
-            Err(why) => return (recognised, Some((draft.scans[done..].to_vec(), why))),
+        let sheet = match recognition {
+            Ok(recognition) => scan::sheet(&recognition, bounds),
+            Err(why) => {
+                unread.get_or_insert((Vec::new(), why)).0.push(number);
+                continue;
+            }
         };
         // On a photograph, OCR finds only the caption that the text layer already gave.
         let known: usize =
@@ -138,7 +145,7 @@ fn recognise(
             recognised.push(number);
         }
     }
-    (recognised, None)
+    (recognised, unread)
 }
 
 /// Every line as it stands, with a blank line between pages and a tab between cells.
@@ -161,7 +168,7 @@ fn plain(pages: &[Page], Properties { title, created, modified }: Properties) ->
 
 fn plain_row(row: &[layout::Cell], text: &mut String) {
     for (column, cell) in row.iter().enumerate() {
-        for (index, line) in cell.lines.iter().enumerate() {
+        for (index, line) in cell.lines().enumerate() {
             text.extend((index > 0 && !text.ends_with('-')).then_some(' '));
             text.push_str(&line.text);
         }

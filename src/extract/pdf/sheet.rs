@@ -13,6 +13,8 @@ pub struct Sheet {
     pub words: Vec<Word>,
     /// Thin straight lines, such as the borders of tables.
     pub rules: Vec<Rect>,
+    /// Filled rectangles that are neither rules nor white, such as the shading of cells.
+    pub shades: Vec<Rect>,
     /// Small round or square marks, which browsers draw in place of bullets.
     pub dots: Vec<Rect>,
     /// The area of the page that images cover, counting overlaps twice.
@@ -58,6 +60,18 @@ pub struct Word {
     pub is_bold: bool,
     /// Only a gap parts it from the next word: no space was drawn.
     pub ends_at_gap: bool,
+    /// That of its first glyph.
+    #[allow(dead_code, reason = "for tags")]
+    pub marking: Marking,
+}
+
+/// What the marked content around a glyph says of it (ISO 32000-1, 14.6).
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Marking {
+    /// The number by which the file's tags refer to it on this page.
+    pub mcid: Option<u32>,
+    /// It is declared to be no part of the content, as a running header is.
+    pub is_artifact: bool,
 }
 
 impl Word {

@@ -10,7 +10,7 @@ use super::{Interpreter, WORDS_LIMIT};
 use crate::extract::pdf::Error;
 use crate::extract::pdf::font::tidy;
 use crate::extract::pdf::geometry::{Matrix, Point, Rect};
-use crate::extract::pdf::sheet::Sheet;
+use crate::extract::pdf::sheet::{Marking, Sheet};
 
 /// No real stream saves this many states, or gives an operator this many operands.
 const STACK_LIMIT: usize = 1 << 16;
@@ -28,8 +28,8 @@ pub struct Run<'r, 'a> {
     pen: Pen,
     path: Path,
     string: Vec<u8>,
-    /// How many marked sequences are open, and the depths of those that hide or replace their content.
-    marks: usize,
+    /// The marking outside each open sequence, and the depths of those that hide or replace their content.
+    marks: Vec<Marking>,
     hidden_at: Option<usize>,
     replaced_at: Option<usize>,
 }
@@ -51,7 +51,7 @@ impl<'r, 'a> Run<'r, 'a> {
             pen: Pen::new(),
             path: Path::default(),
             string: Vec::new(),
-            marks: 0,
+            marks: Vec::new(),
             hidden_at: None,
             replaced_at: None,
         }
@@ -82,7 +82,7 @@ impl<'r, 'a> Run<'r, 'a> {
         let state = &mut self.state;
         match (operator, operands) {
             (b"q", _) if self.saved.len() < STACK_LIMIT => self.saved.push(*state),
-            (b"Q", _) => *state = self.saved.pop().unwrap_or(*state),
+            (b"Q", _) => *state = State { marking: state.marking, ..self.saved.pop().unwrap_or(*state) },
             (b"cm", &[.., Number(a), Number(b), Number(c), Number(d), Number(e), Number(f)]) => {
                 state.transform = Matrix([a, b, c, d, e, f]).then(state.transform);
             }
@@ -137,12 +137,25 @@ impl<'r, 'a> Run<'r, 'a> {
                 self.path.rectangle(Rect::between(at(x, y), at(x + width, y + height)));
             }
             (b"h", _) => self.path.close(),
-            (b"S" | b"B" | b"B*", _) => self.path.stroke(self.sheet),
-            (b"s" | b"b" | b"b*", _) => {
-                self.path.close();
+            (b"S" | b"s" | b"B" | b"B*" | b"b" | b"b*", _) => {
+                if operator[0].is_ascii_lowercase() {
+                    self.path.close();
+                }
+                if operator[0].eq_ignore_ascii_case(&b'b') && !self.state.fills_white {
+                    self.path.keep_shades(self.sheet);
+                }
                 self.path.stroke(self.sheet);
             }
-            (b"f" | b"F" | b"f*", _) => self.path.fill(self.sheet),
+            (b"f" | b"F" | b"f*", _) => {
+                if !self.state.fills_white {
+                    self.path.keep_shades(self.sheet);
+                }
+                self.path.fill(self.sheet);
+            }
+            (b"g" | b"rg" | b"k" | b"sc" | b"scn", _) => {
+                let white = Number(if operands.len() == 4 { 0.0 } else { 1.0 });
+                self.state.fills_white = operands.iter().all(|&part| part == white);
+            }
             (b"n", _) => self.path.discard(),
             _ => {}
         }
@@ -185,13 +198,19 @@ impl<'r, 'a> Run<'r, 'a> {
     }
 
     fn begin_mark(&mut self, operands: &[Token]) {
-        self.marks += 1;
+        self.marks.push(self.state.marking);
+        self.state.marking.is_artifact |= operands.first() == Some(&Name(b"Artifact"));
+        if let Some(mcid) = self.mcid(operands) {
+            // The numbers in a form that has tags of its own are not the page's.
+            let is_own = self.interpreter.open_forms.iter().all(|form| !form.dict.has(b"StructParents"));
+            self.state.marking = Marking { mcid: is_own.then_some(mcid as u32), is_artifact: false };
+        }
         if let &[Name(b"OC"), Name(layer)] = operands
             && self
                 .interpreter
                 .is_hidden(self.resource(b"Properties", layer).and_then(|layer| layer.as_dict().ok()))
         {
-            self.hidden_at.get_or_insert(self.marks);
+            self.hidden_at.get_or_insert(self.marks.len());
         }
         let stated = operands.windows(2).find(|pair| pair[0] == Name(b"ActualText"));
         if let Some(string) = stated.and_then(|pair| pair[1].string(&mut self.string))
@@ -201,16 +220,29 @@ impl<'r, 'a> Run<'r, 'a> {
             && !text.contains(' ')
         {
             self.pen.replacement = Some(Replacement { text, glyphs_left: LONGEST_REPLACEMENT });
-            self.replaced_at = Some(self.marks);
+            self.replaced_at = Some(self.marks.len());
         }
     }
 
+    fn mcid(&self, operands: &[Token]) -> Option<f32> {
+        if let &[Name(_), Name(properties)] = operands {
+            return self
+                .interpreter
+                .file
+                .number(self.resource(b"Properties", properties)?.as_dict().ok()?, b"MCID");
+        }
+        operands.windows(2).find_map(|pair| match *pair {
+            [Name(b"MCID"), Number(mcid)] => Some(mcid),
+            _ => None,
+        })
+    }
+
     fn end_mark(&mut self) {
-        self.hidden_at.take_if(|depth| *depth == self.marks);
-        if self.replaced_at.take_if(|depth| *depth == self.marks).is_some() {
+        self.hidden_at.take_if(|depth| *depth == self.marks.len());
+        if self.replaced_at.take_if(|depth| *depth == self.marks.len()).is_some() {
             self.pen.replacement = None;
         }
-        self.marks = self.marks.saturating_sub(1);
+        self.state.marking = self.marks.pop().unwrap_or(self.state.marking);
     }
 
     fn draw_object(&mut self, name: &[u8]) -> Result<(), Error> {

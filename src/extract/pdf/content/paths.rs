@@ -80,6 +80,14 @@ impl Path {
         self.keep_dot(sheet);
     }
 
+    pub fn keep_shades(&self, sheet: &mut Sheet) {
+        let outlined =
+            (self.edges.len() >= 3 * self.shapes.len()).then_some(&self.shapes).into_iter().flatten();
+        let thick =
+            outlined.chain(&self.rectangles).filter(|it| it.width().min(it.height()) >= THICKEST_RULE);
+        sheet.shades.extend(thick.take(MOST_RULES - sheet.shades.len()));
+    }
+
     fn keep_dot(&mut self, sheet: &mut Sheet) {
         if let ([only], []) | ([], [only]) = (&self.shapes[..], &self.rectangles[..])
             && (2.0..8.0).contains(&only.width())

@@ -3,7 +3,7 @@
 use super::words::{Setting, Typesetter};
 use crate::extract::pdf::font::{Font, Meaning};
 use crate::extract::pdf::geometry::{Matrix, Point};
-use crate::extract::pdf::sheet::Sheet;
+use crate::extract::pdf::sheet::{Marking, Sheet};
 
 /// The part of the graphics state that bears on where text goes.
 #[derive(Clone, Copy)]
@@ -19,6 +19,9 @@ pub struct State {
     pub rise: f32,
     /// Glyphs are stroked as well as filled, which is how bold is faked.
     pub is_thickened: bool,
+    pub fills_white: bool,
+    /// Not saved and restored with the rest, but handed on to forms.
+    pub marking: Marking,
 }
 
 impl State {
@@ -33,6 +36,8 @@ impl State {
             leading: 0.0,
             rise: 0.0,
             is_thickened: false,
+            fills_white: false,
+            marking: Marking::default(),
         }
     }
 }
@@ -92,6 +97,7 @@ impl Pen {
             size: ((a * d - b * c) / scale * state.font_size * font.em).abs(),
             tracking: 0.0,
             is_bold: font.is_bold || state.is_thickened,
+            marking: state.marking,
         };
         setting.size.is_normal().then_some(Baseline { matrix, scale, setting })
     }

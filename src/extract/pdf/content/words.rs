@@ -3,7 +3,7 @@
 use unicode_normalization::char::compose;
 
 use crate::extract::pdf::geometry::Point;
-use crate::extract::pdf::sheet::{Sheet, Word};
+use crate::extract::pdf::sheet::{Marking, Sheet, Word};
 use crate::extract::script::{is_right_to_left, superscript};
 
 /// A gap of this many ems parts two words. Kerning stays below it, and squeezed spaces above.
@@ -20,6 +20,7 @@ pub struct Setting {
     /// Space that was deliberately put between letters.
     pub tracking: f32,
     pub is_bold: bool,
+    pub marking: Marking,
 }
 
 /// The word being written, measured along its own baseline from its first glyph.
@@ -123,6 +124,7 @@ impl Typesetter {
             size: setting.size,
             is_bold: setting.is_bold,
             ends_at_gap: !saw_space,
+            marking: setting.marking,
         });
     }
 }

@@ -13,7 +13,12 @@ use crate::extract::script::lowered;
 use habits::Habits;
 use headings::Headings;
 
-pub fn blocks(mut pages: Vec<Page>) -> Vec<Block> {
+/// The blocks, and a title to prefer to the one that the file states or its opening heading.
+pub fn compose(pages: Vec<Page>, _stated_title: Option<&str>) -> (Vec<Block>, Option<String>) {
+    (blocks(pages), None)
+}
+
+fn blocks(mut pages: Vec<Page>) -> Vec<Block> {
     let body_size = Habits::body_size(&pages);
     furniture::remove(&mut pages, body_size);
     let habits = Habits::of(&pages);

@@ -1,19 +1,15 @@
-//! Reads pages that have no text layer: hayro draws the page, and the `tesseract` program reads it.
-
-use std::io::{self, Write};
-use std::process::{Command, Stdio};
+//! Pages that have no text layer: hayro draws them for OCR, and the words that it finds make a sheet.
 
 use hayro::hayro_interpret::InterpreterSettings;
 use hayro::hayro_syntax::Pdf;
 use hayro::hayro_syntax::page::Page;
 use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings};
-use serde::Deserialize;
 
 use super::geometry::{Point, Rect};
 use super::sheet::{Sheet, Word};
+use crate::extract::ocr::{Error, Found, Recognition};
 
-pub const OCR_PAGE_LIMIT: usize = 300;
 const DOTS_PER_INCH: f32 = 300.0;
 /// A larger page is drawn less finely. This is a little over A4's long side.
 const LONGEST_SIDE: f32 = 3600.0;
@@ -21,34 +17,6 @@ const LONGEST_SIDE: f32 = 3600.0;
 const GLANCE_SIDE: f32 = 800.0;
 /// Lines that tesseract is less sure of than this, out of 100, are specks in a photograph.
 const LEAST_CONFIDENCE: f32 = 45.0;
-
-const PROGRAM: &str = "tesseract";
-
-pub fn has_ocr() -> bool {
-    crate::programs::on_path(PROGRAM).is_some()
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("install tesseract (Debian's tesseract-ocr) to read scans")]
-    NotInstalled,
-    #[error("only {OCR_PAGE_LIMIT} pages of a file go through OCR")]
-    TooManyPages,
-    #[error("the page could not be drawn for OCR")]
-    CannotDraw,
-    #[error("tesseract failed: {0}")]
-    Tesseract(String),
-}
-
-impl From<io::Error> for Error {
-    fn from(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::NotFound {
-            Self::NotInstalled
-        } else {
-            Self::Tesseract(error.to_string())
-        }
-    }
-}
 
 pub struct Scanner(Option<Pdf>);
 
@@ -71,33 +39,18 @@ impl Scanner {
         tones.windows(6).all(|alike| alike.iter().sum::<usize>() * 2 < greys.len())
     }
 
-    pub fn read(&self, page: usize) -> Result<Sheet, Error> {
+    pub fn read(&self, page: usize, bounds: Rect) -> Result<Recognition, Error> {
         let page = self.page(page).ok_or(Error::CannotDraw)?;
-        let (width, height) = page.render_dimensions();
-        let scale = (DOTS_PER_INCH / 72.0).min(LONGEST_SIDE / width.max(height));
-        // Mode 1 also finds which way up the page was scanned. More threads only make tesseract slower.
-        let mut tesseract = Command::new(PROGRAM)
-            .args(["stdin", "stdout", "--psm", "1", "--dpi", "300", "-c", "tessedit_create_tsv=1"])
-            .env("OMP_THREAD_LIMIT", "1")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()?;
-        let (header, greys) = draw(page, scale);
-        // If it will not take the picture, it has failed, and what it says of that is the better error.
-        let _ = tesseract
-            .stdin
-            .take()
-            .map(|mut input| input.write_all(header.as_bytes()).and_then(|()| input.write_all(&greys)));
-        let output = tesseract.wait_with_output()?;
-        if !output.status.success() {
-            let said = String::from_utf8_lossy(&output.stderr);
-            return Err(Error::Tesseract(
-                said.lines().next().map_or_else(|| output.status.to_string(), String::from),
-            ));
-        }
-        Ok(sheet(&output.stdout, Rect { left: 0.0, top: 0.0, right: width, bottom: height }, scale))
+        Recognition::of(|| {
+            let (header, greys) = draw(page, scale(bounds));
+            [header.as_bytes(), &greys].concat()
+        })
     }
+}
+
+/// Pixels for each point.
+fn scale(bounds: Rect) -> f32 {
+    (DOTS_PER_INCH / 72.0).min(LONGEST_SIDE / bounds.width().max(bounds.height()))
 }
 
 /// The page as a PGM picture: its header, and a byte for each pixel.
@@ -115,27 +68,8 @@ fn draw<'a>(page: &'a Page<'a>, scale: f32) -> (String, Vec<u8>) {
     (format!("P5 {} {} 255\n", pixels.width(), pixels.height()), greys)
 }
 
-/// A row of tesseract's table, in pixels.
-#[derive(Deserialize)]
-struct Found {
-    block_num: u32,
-    par_num: u32,
-    line_num: u32,
-    left: f32,
-    top: f32,
-    width: f32,
-    height: f32,
-    conf: f32,
-    text: String,
-}
-
-fn sheet(table: &[u8], bounds: Rect, scale: f32) -> Sheet {
-    let mut rows = csv::ReaderBuilder::new().delimiter(b'\t').quoting(false).from_reader(table);
-    let found: Vec<Found> = rows
-        .deserialize()
-        .flatten()
-        .filter(|word: &Found| !word.text.trim_matches([' ', '|']).is_empty())
-        .collect();
+pub fn sheet(Recognition(found): &Recognition, bounds: Rect) -> Sheet {
+    let scale = scale(bounds);
     let place = |word: &Found| {
         let corner = |x: f32, y: f32| Point { x: x / scale, y: y / scale };
         Rect::between(corner(word.left, word.top), corner(word.left + word.width, word.top + word.height))

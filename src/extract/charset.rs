@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
-use crate::markup::{Piece, Pieces};
+use crate::markup::{self, Piece};
 
 /// How far into a page its `<meta>` is looked for. The standard's 1,024 bytes are too few for real sites.
 const META_WITHIN: usize = 32 * 1024;
@@ -14,21 +14,21 @@ const DETECTOR_SAMPLE: usize = 8 * 1024;
 
 /// Decodes by the byte-order mark, else the `Content-Type` header, else `<meta>`, else detection.
 pub fn decode<'a>(bytes: &'a [u8], content_type: Option<&str>) -> Cow<'a, str> {
-    let declared =
-        content_type.and_then(|value| charset_parameter(value.as_bytes())).or_else(|| in_meta(bytes));
+    let declared = content_type.and_then(charset_parameter).or_else(|| in_meta(bytes));
     declared.unwrap_or_else(|| detected(bytes)).decode(bytes).0
 }
 
-fn charset_parameter(content_type: &[u8]) -> Option<&'static Encoding> {
-    let mut words = content_type.split(|byte| b";=\"', ".contains(byte)).filter(|word| !word.is_empty());
-    words.find(|word| word.eq_ignore_ascii_case(b"charset"))?;
-    Encoding::for_label_no_replacement(words.next()?)
+fn charset_parameter(content_type: &str) -> Option<&'static Encoding> {
+    let mut words = content_type.split([';', '=', '"', '\'', ',', ' ']).filter(|word| !word.is_empty());
+    words.find(|word| word.eq_ignore_ascii_case("charset"))?;
+    Encoding::for_label_no_replacement(words.next()?.as_bytes())
 }
 
 fn in_meta(bytes: &[u8]) -> Option<&'static Encoding> {
-    let declared = Pieces::of(&bytes[..bytes.len().min(META_WITHIN)]).find_map(|piece| match piece {
-        Piece::Open(tag) if tag.is("meta") => match tag.attribute("charset") {
-            Some(label) => Encoding::for_label_no_replacement(label),
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(META_WITHIN)]);
+    let declared = markup::pieces(&start).find_map(|piece| match piece {
+        Piece::Open(tag) if tag.name() == "meta" => match tag.attribute("charset") {
+            Some(label) => Encoding::for_label_no_replacement(label.as_bytes()),
             None => tag.attribute("http-equiv").and(tag.attribute("content")).and_then(charset_parameter),
         },
         _ => None,

@@ -4,6 +4,7 @@
 //! few signs count alone. Most count only on a page that has next to nothing else.
 
 mod glance;
+mod lone_captcha;
 mod signs;
 
 use glance::Glance;
@@ -14,6 +15,9 @@ use signs::{
 
 use crate::markup;
 
+/// How much of a response is looked at.
+const MOST_BYTES: usize = 1024 * 1024;
+
 /// The name of the wall that sent this response, if one did. Header names are in lower case.
 pub fn recognise(status: u16, headers: &[(String, String)], body: &[u8]) -> Option<&'static str> {
     if markup::is_binary(body) {
@@ -21,9 +25,14 @@ pub fn recognise(status: u16, headers: &[(String, String)], body: &[u8]) -> Opti
     }
     let is_refusal = !matches!(status, 200 | 300..=399 | 404 | 410);
     by_header(status, headers).or_else(|| {
-        let page = Glance::at(body, is_refusal).filter(|page| !page.is_robots_file())?;
-        by_code(&page).or_else(|| by_notice(&page, is_refusal)).or_else(|| by_demand(&page, is_refusal))
+        let html = String::from_utf8_lossy(&body[..body.len().min(MOST_BYTES)]);
+        by_glance(&html, is_refusal).or_else(|| lone_captcha::is_in(&html).then_some(BARE_CAPTCHA))
     })
+}
+
+fn by_glance(html: &str, is_refusal: bool) -> Option<&'static str> {
+    let page = Glance::at(html, is_refusal).filter(|page| !page.is_robots_file())?;
+    by_code(&page).or_else(|| by_notice(&page, is_refusal)).or_else(|| by_demand(&page, is_refusal))
 }
 
 fn by_header(status: u16, headers: &[(String, String)]) -> Option<&'static str> {

@@ -83,3 +83,18 @@ fn labels_fractions_and_hidden_addresses_read_as_they_are_shown() {
     assert_eq!(markdown("1<sup>1</sup>&frasl;<sub>2</sub> miles"), "1 1⁄2 miles");
     assert_eq!(markdown("<span data-cfemail=016041632f746a>[email protected]</span>"), "a@b.uk");
 }
+
+#[test]
+fn joomla_gives_up_its_hidden_addresses() {
+    let hidden = "<joomla-hidden-mail first=YQ== last=Yi51aw== text=YUBiLnVr>This address is protected.</joomla-hidden-mail>";
+    assert_eq!(markdown(&format!("Write to {hidden}.")), "Write to a@b.uk.");
+}
+
+#[test]
+fn a_shadow_root_is_read_with_its_slots_filled() {
+    let text = markdown(
+        "<x-card><template shadowrootmode=open><h2><slot name=title>Untitled</slot></h2><p>Ask <slot></slot></template>\
+         by May<span slot=title>Plans</span><span slot=none>Unseen</span></x-card>",
+    );
+    assert_eq!(text, "## Plans\n\nAsk by May");
+}

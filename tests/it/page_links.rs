@@ -1,5 +1,7 @@
 //! Web pages: their links, and what they say of themselves.
 
+mod indirect;
+
 use gleaner::extract::{Link, Region};
 
 use crate::pages::read;
@@ -90,4 +92,52 @@ fn a_phones_menu_of_the_whole_site_is_no_section_menu() {
     let menu: String = (0..60).map(|n| format!("<a href=/{n}>Page {n}</a>")).collect();
     let found = links(&format!("<div id=mobileAsideMenu>{menu}</div><main><h1>Plans</h1></main>"));
     assert_eq!((found.len(), found[0].region), (60, Region::SiteChrome));
+}
+
+#[test]
+fn a_link_knows_the_title_that_it_stands_under() {
+    let found = links(
+        "<nav><h2>Menu</h2><a href=/0>Bins</a></nav><main><h1>Policies</h1><a href=/1>A</a>\
+         <details><summary>Previous policies (archived)</summary><a href=/2>B</a></details><a href=/3>C</a>\
+         <div><div class=accordion-title>Drafts</div><div><a href=/4>D</a></div></div>\
+         <div><h2>Forms</h2></div><div><h3><a href=/5>E</a></h3></div><p><b>Letters</b></p><a href=/6>F</a></main>",
+    );
+    let headings: Vec<_> = found.iter().map(|link| link.heading.as_deref().unwrap_or("none")).collect();
+    assert_eq!(
+        headings,
+        ["none", "Policies", "Previous policies (archived)", "Policies", "Drafts", "Forms", "Letters"]
+    );
+}
+
+#[test]
+fn a_page_states_its_address_feeds_and_language() {
+    let facts = read(
+        "<html lang=en_gb><link rel=canonical href=/plans><link rel=alternate type=application/atom+xml href=/feed>\
+         <link rel=alternate type=application/rss+xml title='Plans Comments Feed' href=/comments>",
+    )
+    .page
+    .unwrap();
+    assert_eq!(facts.canonical.as_deref(), Some("https://www.example.gov.uk/plans"));
+    assert_eq!(facts.feeds, ["https://www.example.gov.uk/feed"]);
+    assert_eq!(facts.language.as_deref(), Some("en-GB"));
+    assert_eq!(read("<html lang='{{ lang }}'>").page.unwrap().language, None);
+}
+
+#[test]
+fn the_licence_is_the_pages_own_and_not_a_photographs() {
+    let by = "https://creativecommons.org/licenses/by-sa/4.0/";
+    let ogl = "https://www.nationalarchives.gov.uk/doc/open-government-licence/version/3/";
+    for (piece, licence) in [
+        (format!("<footer>Under the <a href={ogl}>OGL</a></footer>"), Some("Open Government Licence v3.0")),
+        (
+            "<footer>Under the Open Government Licence v2.0.</footer>".into(),
+            Some("Open Government Licence v2.0"),
+        ),
+        (format!("<link rel=license href={by}>"), Some("CC BY-SA 4.0")),
+        ("<a rel=license href=/terms>Our terms of reuse</a>".into(), Some("Our terms of reuse")),
+        (format!("<footer>Photo by Jo, <a href={by}>CC</a></footer>"), None),
+    ] {
+        let facts = read(&format!("<main><h1>Plans</h1></main>{piece}")).page.unwrap();
+        assert_eq!(facts.licence.as_deref(), licence, "{piece}");
+    }
 }

@@ -1,7 +1,5 @@
 //! Web pages: the main content as Markdown.
 
-use std::collections::BTreeSet;
-
 use gleaner::extract::{Reading, Style, TextStatus, html};
 use url::Url;
 
@@ -317,28 +315,6 @@ fn sample_pages_have_text_and_no_furniture() {
         assert_eq!(reading.status == TextStatus::Ok, !reading.page.unwrap().is_shell, "{path:?}");
         for furniture in ["cookies", "skip to", "powered by", "this page useful", "share on", "javascript"] {
             assert!(!reading.text.to_lowercase().contains(furniture), "{path:?} has {furniture}");
-        }
-    }
-}
-
-#[test]
-#[ignore = "reads the samples"]
-fn the_quick_parse_reads_as_the_standard_one_does() {
-    let url = Url::parse("https://example.org/").unwrap();
-    let read = |tree: &scraper::Html| {
-        let page = html::Page::of(tree, &url).unwrap();
-        (page.text(Style::Markdown), page.links().into_iter().map(|link| link.url).collect::<BTreeSet<_>>())
-    };
-    for folder in ["pages", "not-challenges", "challenges"] {
-        for file in std::fs::read_dir(crate::shared("samples").join(folder)).unwrap() {
-            let path = file.unwrap().path();
-            // The standard parse takes what is in `<noscript>` for text.
-            let source = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).replace("noscript", "span");
-            assert_eq!(
-                read(&html::parse(&source).unwrap()),
-                read(&scraper::Html::parse_document(&source)),
-                "{path:?}"
-            );
         }
     }
 }

@@ -66,6 +66,24 @@ fn a_wall_in_the_sites_own_dress_is_still_a_wall() {
 }
 
 #[test]
+fn a_form_that_asks_only_for_a_captcha_is_a_wall_however_long_its_apology() {
+    let page = |fields: &str| {
+        let (menu, apology) =
+            ("<a href=/>Bins</a>".repeat(40), "We are sorry to have to stop you. ".repeat(200));
+        format!("<nav>{menu}</nav><h1>Sorry</h1><p>{apology}<form>{fields}<input type=submit></form>")
+    };
+    let captcha = "<div class=h-captcha></div><input type=hidden name=back>";
+    assert_eq!(wall(200, &page(captcha)), Some("CAPTCHA page"));
+    for fields in [
+        &format!("{captcha}<input type=checkbox name=useful>"),
+        &format!("{captcha}<textarea></textarea>"),
+        "<div class=g-recaptcha data-size=invisible></div>",
+    ] {
+        assert_eq!(wall(200, &page(fields)), None, "{fields}");
+    }
+}
+
+#[test]
 fn a_header_is_enough() {
     let with = |status, name: &str, value: &str| recognise(status, &[(name.into(), value.into())], b"");
     assert_eq!(with(202, "x-amzn-waf-action", "challenge"), Some("AWS WAF challenge"));

@@ -1,9 +1,12 @@
 //! Addresses in a page, made absolute.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use url::Url;
 
 use super::outline::Node;
+use super::wrappers::{unwrapped, viewed_document};
 
 /// What would end a link's target in Markdown, or the table cell that it is in.
 const ENDS_A_TARGET: &AsciiSet =
@@ -12,9 +15,42 @@ const ENDS_A_TARGET: &AsciiSet =
 /// Servers refuse longer ones. It also stops a long `<base>` from being multiplied by every link.
 const LONGEST_URL: usize = 4096;
 
-/// Where `reference` leads from `base`, if that is short enough to be real.
+const FILE_FORMATS: &[&str] =
+    &["pdf", "doc", "docx", "odt", "rtf", "xls", "xlsx", "ods", "csv", "ppt", "pptx", "odp", "zip"];
+const PAGE_FORMATS: &[&str] = &["html", "htm", "php", "asp", "aspx", "ashx", "cfm", "jsp", "page"];
+
+/// Where `reference` leads from `base`, out of any wrapper, if that is short enough to be real.
 pub fn resolve(base: &Url, reference: &str) -> Option<Url> {
-    base.join(reference).ok().filter(|url| url.as_str().len() <= LONGEST_URL)
+    base.join(reference).ok().filter(|url| url.as_str().len() <= LONGEST_URL).map(unwrapped)
+}
+
+pub fn is_format(word: &str) -> bool {
+    FILE_FORMATS.iter().any(|format| word.eq_ignore_ascii_case(format))
+}
+
+fn extension(reference: &str) -> Option<&str> {
+    Some(reference.split(['?', '#']).next()?.rsplit_once('.')?.1)
+}
+
+pub fn has_file_format(reference: &str) -> bool {
+    extension(reference).is_some_and(is_format)
+}
+
+/// Whether a string that could be anything is an address, and not a name, a number or a template for one.
+pub fn is_address(text: &str) -> bool {
+    let is_rooted =
+        ["http://", "https://", "/", "./", "../", "?", "#/"].iter().any(|start| text.starts_with(start));
+    let has_format =
+        extension(text).is_some_and(|format| is_format(format) || PAGE_FORMATS.contains(&format));
+    (is_rooted || has_format) && !text.contains(['{', '<', '\n', '|'])
+}
+
+/// Whether a fragment names a page of a script's own: `/plans` or `!/plans`.
+pub fn is_route(fragment: &str) -> bool {
+    fragment
+        .trim_start_matches('!')
+        .strip_prefix('/')
+        .is_some_and(|route| route.starts_with(char::is_alphanumeric))
 }
 
 pub fn is_web(url: &Url) -> bool {
@@ -26,9 +62,25 @@ pub fn is_hidden_email(url: &Url) -> bool {
     url.path() == "/cdn-cgi/l/email-protection"
 }
 
-/// The address that Cloudflare hid: in hexadecimal, a key and then each byte mixed with it.
+/// The email address that Cloudflare or Joomla hid in an element, for a script to put back.
 pub fn hidden_email(node: Node) -> Option<String> {
-    let hex = node.attr("data-cfemail")?;
+    match node.tag() {
+        "a" | "span" => cloudflare_email(node.attr("data-cfemail")?),
+        "joomla-hidden-mail" => joomla_email(node),
+        _ => None,
+    }
+}
+
+/// Each part is in base64. The link's own words may be other than the address.
+fn joomla_email(node: Node) -> Option<String> {
+    let part = |name| String::from_utf8(BASE64_STANDARD.decode(node.attr(name)?).ok()?).ok();
+    let address = format!("{}@{}", part("first")?, part("last")?);
+    let words = part("text").filter(|words| !words.is_empty() && !words.contains(['@', '<']));
+    Some(words.map_or(address.clone(), |words| format!("{words} ({address})")))
+}
+
+/// In hexadecimal, a key and then each byte mixed with it.
+fn cloudflare_email(hex: &str) -> Option<String> {
     let mut bytes = (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok());
     let key = bytes.next()??;
     String::from_utf8(bytes.map(|byte| Some(byte? ^ key)).collect::<Option<_>>()?).ok()
@@ -41,6 +93,7 @@ pub fn markdown_target(base: &Url, reference: &str) -> Option<String> {
         return None;
     }
     let url = resolve(base, reference).filter(|url| !is_hidden_email(url))?;
+    let url = viewed_document(&url).unwrap_or(url);
     let target = match url.scheme() {
         "http" | "https" | "mailto" | "tel" => url.as_str(),
         // A page saved to a file has no address for its relative links to start from.

@@ -5,10 +5,12 @@ use url::Url;
 
 use super::address::{is_web, resolve};
 use super::outline::{Node, Outline};
+use super::scripts::{self, LONGEST_DELAY_SECONDS};
 use crate::time::Timestamp;
 
 pub const LONGEST_TITLE: usize = 300;
 const MOST_META: usize = 200;
+const MOST_FEEDS: usize = 20;
 const SEPARATORS: [&str; 9] = ["|", " - ", " – ", " — ", " :: ", " » ", " · ", " • ", " > "];
 /// How the names of public bodies' sites end or begin.
 const SITE_ENDINGS: &[&str] = &[
@@ -43,18 +45,30 @@ pub struct Head {
     /// Each `<meta>` with a `name` or `property`, which is put in lower case.
     pub meta: Vec<(String, String)>,
     pub refresh: Option<String>,
+    pub feeds: Vec<String>,
+    pub language: Option<String>,
 }
 
 impl Head {
     pub fn of(outline: &Outline, url: &Url) -> Self {
         let (mut title, mut base, mut canonical, mut refresh) = (None, None, None, None);
-        let mut meta = Vec::new();
+        let (mut meta, mut feeds, mut scripted) = (Vec::new(), Vec::new(), None);
+        let mut language =
+            outline.root().attr("lang").or(outline.root().attr("xml:lang")).and_then(language_tag);
         for node in outline.elements() {
             let is_within = |tag| node.ancestors().any(|outer| outer.tag() == tag);
             match node.tag() {
                 "title" if title.is_none() && !is_within("svg") => title = Some(node.excerpt(LONGEST_TITLE)),
                 "base" => base = base.or(node.attr("href")),
                 "link" if node.attr_has("rel", "canonical") => canonical = canonical.or(node.attr("href")),
+                "link" if is_feed(node) && feeds.len() < MOST_FEEDS => feeds.extend(node.attr("href")),
+                "script" if scripts::is_runnable(node) => {
+                    scripted = scripted.or_else(|| scripts::redirect(node.source()))
+                }
+                "body" => scripted = scripted.or_else(|| scripts::redirect(node.attr("onload")?)),
+                "meta" if node.attr_has("http-equiv", "content-language") => {
+                    language = language.or_else(|| language_tag(node.attr("content")?));
+                }
                 // In `<noscript>`, a refresh leads to a page that asks for scripts.
                 "meta" if node.attr_has("http-equiv", "refresh") && !is_within("noscript") => {
                     refresh = refresh.or(node.attr("content").and_then(refresh_target));
@@ -67,8 +81,18 @@ impl Head {
         let canonical = canonical.and_then(|canonical| resolve(&base, canonical)).filter(is_web);
         // A saved file may still know where it came from.
         let base = canonical.clone().filter(|_| !is_web(&base)).unwrap_or(base);
-        let refresh = refresh.and_then(|target| resolve(&base, target)).filter(is_web).map(String::from);
-        Self { title: title.filter(|title| !title.is_empty()), base, canonical, meta, refresh }
+        let absolute = |reference| resolve(&base, reference).filter(is_web).map(String::from);
+        let refresh = refresh.or(scripted.as_deref()).and_then(absolute);
+        let feeds = feeds.into_iter().filter_map(absolute).collect();
+        Self {
+            title: title.filter(|title| !title.is_empty()),
+            base,
+            canonical,
+            meta,
+            refresh,
+            feeds,
+            language,
+        }
     }
 
     /// The content of the first `<meta>` of that name that has any.
@@ -170,13 +194,34 @@ fn named_content(meta: Node) -> Option<(String, String)> {
     Some((name.trim().to_ascii_lowercase(), meta.attr("content")?.trim().to_owned()))
 }
 
-/// The address in `5; url=/next`. A delay of minutes is a session's time-out, not a redirect.
-fn refresh_target(content: &str) -> Option<&str> {
+fn is_feed(link: Node) -> bool {
+    link.attr_has("rel", "alternate")
+        && ["application/rss+xml", "application/atom+xml"].iter().any(|kind| link.attr_has("type", kind))
+        && !link.attr_has("title", "comments")
+}
+
+/// A tag in its usual case, from `en-gb` or `en_GB`.
+fn language_tag(stated: &str) -> Option<String> {
+    let mut parts = stated.trim().split(['-', '_']);
+    let language = parts
+        .next()
+        .filter(|part| matches!(part.len(), 2 | 3) && part.bytes().all(|byte| byte.is_ascii_alphabetic()))?;
+    parts.try_fold(language.to_ascii_lowercase(), |tag, part| match part.len() {
+        _ if !part.bytes().all(|byte| byte.is_ascii_alphanumeric()) || tag.len() > 35 => None,
+        2 => Some(format!("{tag}-{}", part.to_ascii_uppercase())),
+        4 => Some(format!("{tag}-{}{}", part[..1].to_ascii_uppercase(), part[1..].to_ascii_lowercase())),
+        1..=8 => Some(format!("{tag}-{}", part.to_ascii_lowercase())),
+        _ => None,
+    })
+}
+
+/// The address in `5; url=/next`, as a `<meta>` or a `Refresh` header gives it, unless the delay is long.
+pub fn refresh_target(content: &str) -> Option<&str> {
     let (delay, rest) = content.split_once([';', ','])?;
     let target = match rest.split_once('=') {
         Some((key, target)) if key.trim().eq_ignore_ascii_case("url") => target,
         _ => rest,
     };
-    let is_prompt = delay.trim().parse::<f32>().is_ok_and(|seconds| seconds <= 30.0);
+    let is_prompt = delay.trim().parse::<f32>().is_ok_and(|seconds| seconds <= LONGEST_DELAY_SECONDS);
     Some(target.trim().trim_matches(['\'', '"'])).filter(|target| is_prompt && !target.is_empty())
 }

@@ -3,8 +3,12 @@
 use std::collections::HashSet;
 
 use super::Page;
-use super::address::{is_hidden_email, is_web, resolve};
+use super::address::{has_file_format, is_format};
 use super::outline::Node;
+use super::pager::is_pager;
+use super::sections::Sections;
+use super::targets::{Target, targets};
+use super::wrappers::unwrapped_word;
 use crate::extract::{Link, Region};
 
 const LONGEST_TEXT: usize = 200;
@@ -51,32 +55,28 @@ const EMPTY_WORDS: &[&str] = &[
     "bytes",
 ];
 
-/// One entry for each distinct address, text and region, in the page's order.
+/// One entry for each distinct address, text, region and heading, in the page's order.
 pub fn links(page: &Page) -> Vec<Link> {
     let mut links = Vec::with_capacity(page.outline.root().amount().links);
-    let mut heading = None;
+    let mut sections = Sections::of(page);
     for node in page.outline.elements() {
-        let region = page.layout.region(node);
-        if node.heading_level().is_some() || matches!(node.tag(), "summary" | "dt" | "caption") {
-            heading = Some(node);
+        sections.pass(node);
+        for Target { url, is_viewed, label } in targets(node, &page.head.base) {
+            // A menu, a script or a `<link>` shows nothing itself, and so has no region of its own.
+            let place = node.parent().filter(|_| matches!(node.tag(), "select" | "script")).unwrap_or(node);
+            let region = match node.tag() {
+                "link" => Region::SectionMenu,
+                "script" => Region::Content,
+                _ => page.layout.region(place),
+            };
+            let heading = sections.title_above(place);
+            let name = label.clone().unwrap_or_else(|| name(node));
+            let is_pager = node.tag() == "form" || is_pager(node, &name);
+            let marked_as_file = is_viewed || is_marked_as_file(node, &name);
+            let is_complete = label.is_some() || is_pager || region == Region::SiteChrome;
+            let text = if is_complete { name } else { with_surroundings(node, name, heading.as_deref()) };
+            links.push(Link { url: url.into(), text, region, marked_as_file, heading, is_pager });
         }
-        let Some(reference) = reference(node).map(str::trim) else { continue };
-        if reference.is_empty() || reference.starts_with('#') {
-            continue;
-        }
-        let Some(mut url) =
-            resolve(&page.head.base, reference).filter(|url| is_web(url) && !is_hidden_email(url))
-        else {
-            continue;
-        };
-        url.set_fragment(None);
-        let mut text = name(node);
-        let is_file = is_marked_as_file(node, &text);
-        if region != Region::SiteChrome && says_nothing(&text) {
-            let heading = heading.filter(|heading| page.layout.region(*heading) == region);
-            text = with_surroundings(node, text, heading);
-        }
-        links.push(Link { url: url.into(), text, region, marked_as_file: is_file });
     }
     distinct(links)
 }
@@ -84,7 +84,7 @@ pub fn links(page: &Page) -> Vec<Link> {
 fn distinct(mut links: Vec<Link>) -> Vec<Link> {
     let mut seen = HashSet::with_capacity(links.len());
     let is_first: Vec<bool> =
-        links.iter().map(|link| seen.insert((&link.url, &link.text, link.region))).collect();
+        links.iter().map(|link| seen.insert((&link.url, &link.text, link.region, &link.heading))).collect();
     let mut is_first = is_first.into_iter();
     links.retain(|_| is_first.next() == Some(true));
     links
@@ -103,65 +103,26 @@ pub fn lists_files_or_contacts(block: Node) -> bool {
     files > 0 && files * 3 >= all
 }
 
-fn reference(node: Node<'_>) -> Option<&str> {
-    match node.tag() {
-        "a" | "area" => node.attr("href"),
-        "iframe" | "frame" | "embed" => node.attr("src").or(node.attr("data-src")),
-        "object" => node.attr("data"),
-        _ => None,
-    }
-}
-
-/// The address of the document that a frame or plug-in shows, if it shows one.
-pub fn embedded_file(node: Node<'_>) -> Option<&str> {
-    reference(node).filter(|reference| has_file_format(reference) || node.attr_has("type", "application/pdf"))
-}
-
 /// A link's text, or else what a screen reader would call it.
 pub fn name(link: Node) -> String {
-    let text = link.excerpt(LONGEST_TEXT);
-    if !text.is_empty() {
-        return text;
-    }
+    // A wrapped address is long, and must be whole to be unwrapped.
+    let text =
+        link.excerpt(if link.opening().starts_with("https://") { 10 * LONGEST_TEXT } else { LONGEST_TEXT });
     let alt =
         || link.subtree().take(20).find_map(|node| node.attr("alt").filter(|alt| !alt.trim().is_empty()));
-    let label = link.attr("aria-label").or_else(alt).or(link.attr("title")).unwrap_or_default();
-    label[..label.floor_char_boundary(LONGEST_TEXT)].split_whitespace().collect::<Vec<_>>().join(" ")
+    let label = || link.attr("aria-label").or_else(alt).or(link.attr("title")).or(link.attr("value"));
+    let words = if text.is_empty() { label().unwrap_or_default() } else { &text };
+    let mut name = words.split_whitespace().map(unwrapped_word).collect::<Vec<_>>().join(" ");
+    name.truncate(name.floor_char_boundary(LONGEST_TEXT));
+    name
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character: char| !character.is_alphabetic()).filter(|word| !word.is_empty())
 }
 
-/// A short word in lower case, padded with zeros, for matching without making a string.
-fn short(word: &str) -> [u8; 4] {
-    let mut short = [0; 4];
-    if let Some(start) = short.get_mut(..word.len()) {
-        start.copy_from_slice(word.as_bytes());
-    }
-    short.map(|byte| byte.to_ascii_lowercase())
-}
-
-fn is_format(word: &str) -> bool {
-    matches!(
-        &short(word),
-        b"pdf\0"
-            | b"doc\0"
-            | b"docx"
-            | b"odt\0"
-            | b"rtf\0"
-            | b"xls\0"
-            | b"xlsx"
-            | b"ods\0"
-            | b"csv\0"
-            | b"ppt\0"
-            | b"pptx"
-            | b"odp\0"
-    )
-}
-
 fn is_format_or_size(word: &str) -> bool {
-    is_format(word) || matches!(&short(word), b"kb\0\0" | b"mb\0\0" | b"kib\0" | b"mib\0")
+    is_format(word) || is_among(word, &["kb", "mb", "kib", "mib"])
 }
 
 fn is_among(word: &str, list: &[&str]) -> bool {
@@ -175,7 +136,10 @@ fn says_nothing(text: &str) -> bool {
 }
 
 /// "Download" with the row, card or sentence that it stands in, or else the heading above it.
-fn with_surroundings(link: Node, text: String, heading: Option<Node>) -> String {
+pub fn with_surroundings(link: Node, text: String, heading: Option<&str>) -> String {
+    if !says_nothing(&text) {
+        return text;
+    }
     let is_its_own = |outer: &Node| outer.amount().text <= 2 * LONGEST_TEXT && outer.amount().links <= 3;
     let row = link
         .ancestors()
@@ -187,16 +151,11 @@ fn with_surroundings(link: Node, text: String, heading: Option<Node>) -> String 
         .attr("aria-label")
         .or(link.attr("title"))
         .filter(|label| label.len() <= LONGEST_TEXT && !says_nothing(label));
-    match label.map(str::to_owned).or(row).or_else(|| heading.map(|heading| heading.excerpt(LONGEST_TEXT))) {
+    match label.map(str::to_owned).or(row).or_else(|| heading.map(str::to_owned)) {
         Some(beside) if beside.contains(&text) => beside,
         Some(beside) => format!("{beside}: {text}"),
         None => text,
     }
-}
-
-fn has_file_format(reference: &str) -> bool {
-    let path = reference.split(['?', '#']).next().unwrap_or_default();
-    path.rsplit_once('.').is_some_and(|(_, extension)| is_format(extension))
 }
 
 fn is_marked_as_file(link: Node, text: &str) -> bool {
@@ -211,7 +170,7 @@ fn is_marked_as_file(link: Node, text: &str) -> bool {
     };
     match link.tag() {
         "embed" | "object" => true,
-        "iframe" | "frame" => embedded_file(link).is_some(),
+        "iframe" | "frame" | "link" | "form" => false,
         _ => {
             names_a_file(text)
                 || link.attrs().any(is_mark)

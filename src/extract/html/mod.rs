@@ -7,25 +7,34 @@ mod address;
 mod furniture;
 mod head;
 mod layout;
+mod licence;
 mod links;
 mod names;
 mod outline;
+mod pager;
 mod parse;
 mod purpose;
 mod render;
+mod scripts;
+mod sections;
+mod shadow;
 mod strays;
 mod table;
 mod tabs;
+mod targets;
+mod unreachable;
 mod widgets;
+mod wrappers;
 pub(super) mod writer;
 
 use scraper::Html;
 use url::Url;
 
-pub use head::Head;
+pub use head::{Head, refresh_target};
 pub use layout::Layout;
 pub use outline::{Node, Outline};
 pub use parse::{TooComplex, parse};
+pub use wrappers::{unwrapped, viewed_document};
 
 use super::{PageFacts, Reading, Style, TextStatus, charset};
 
@@ -33,7 +42,7 @@ use super::{PageFacts, Reading, Style, TextStatus, charset};
 pub fn read(bytes: &[u8], url: &Url, content_type: Option<&str>, style: Style) -> Reading {
     let source = charset::decode(bytes, content_type);
     parse(&source)
-        .and_then(|html| Ok(Page::of(&html, url)?.reading(style)))
+        .and_then(|html| Ok(Page::of(&html, url)?.reading(url, style)))
         .unwrap_or_else(|refusal| Reading::failed(TextStatus::Unreadable, refusal.to_string()))
 }
 
@@ -65,7 +74,7 @@ impl<'a> Page<'a> {
         self.layout.heading(&self.outline).map(|heading| heading.excerpt(head::LONGEST_TITLE))
     }
 
-    fn reading(self, style: Style) -> Reading {
+    fn reading(self, url: &Url, style: Style) -> Reading {
         let (text, links, heading) = (self.text(style), self.links(), self.heading());
         let (is_shell, is_sign_in) = (purpose::is_shell(&self), purpose::is_sign_in(&self));
         let blank = match (text.is_empty(), is_shell) {
@@ -79,8 +88,24 @@ impl<'a> Page<'a> {
         };
         let title = self.head.own_title(heading.as_deref());
         let (created, modified) = self.head.dates();
-        let Head { meta, refresh, .. } = self.head;
-        let page = Some(PageFacts { heading, links, meta, refresh, is_shell, is_sign_in });
+        let needs_scripts = is_shell || purpose::is_unfinished(&self, url);
+        let (licence, unreachable) = (licence::licence(&self), unreachable::unreachable(&self));
+        let Head { meta, refresh, canonical, feeds, language, .. } = self.head;
+        let canonical = canonical.map(String::from);
+        let page = Some(PageFacts {
+            heading,
+            links,
+            meta,
+            refresh,
+            canonical,
+            feeds,
+            language,
+            licence,
+            unreachable,
+            is_shell,
+            needs_scripts,
+            is_sign_in,
+        });
         Reading { title, text, created, modified, page, ..blank }
     }
 }

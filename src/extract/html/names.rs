@@ -2,6 +2,10 @@
 
 use super::outline::Node;
 
+/// How the names of things that fold away begin.
+const FOLDING: &[&str] =
+    &["accord", "collaps", "toggle", "expand", "faq", "spoiler", "reveal", "disclos", "panel"];
+
 #[derive(Clone, Copy)]
 pub enum Hint {
     Breadcrumb,
@@ -23,10 +27,13 @@ pub enum Hint {
     Component,
     /// Belonging to the whole site.
     Global,
+    /// Part of something that folds away: an accordion, a toggle, a tab.
+    Folding,
+    Title,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Hints(u16);
+pub struct Hints(u32);
 
 impl Hints {
     pub fn of(node: Node) -> Self {
@@ -40,7 +47,7 @@ impl Hints {
     }
 
     pub fn has(self, hint: Hint) -> bool {
-        self.0 & (1 << hint as u16) != 0
+        self.0 & (1 << hint as u32) != 0
     }
 
     /// Splits `siteNav`, `site-nav` and `site_nav` alike.
@@ -68,6 +75,12 @@ impl Hints {
     }
 
     fn add_word(&mut self, word: &[u8]) {
+        if FOLDING.iter().any(|stem| word.starts_with(stem.as_bytes())) {
+            self.add(Hint::Folding);
+        }
+        if matches!(word, b"title" | b"heading" | b"header" | b"head" | b"trigger" | b"label" | b"question") {
+            self.add(Hint::Title);
+        }
         let hint = match word {
             b"breadcrumb" | b"breadcrumbs" | b"crumbs" | b"crumb" | b"breadcrumbtrail" | b"youarehere" => {
                 Hint::Breadcrumb
@@ -98,7 +111,11 @@ impl Hints {
             _ if word.starts_with(b"cookie") => Hint::Cookies,
             _ => return self.add_compound(word),
         };
-        self.0 |= 1 << hint as u16;
+        self.add(hint);
+    }
+
+    fn add(&mut self, hint: Hint) {
+        self.0 |= 1 << hint as u32;
     }
 
     /// Words run together: `leftnav`, `sitefooter`.

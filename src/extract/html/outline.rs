@@ -2,9 +2,10 @@
 
 use std::ops::Sub;
 
+use ego_tree::NodeRef;
 use ego_tree::iter::Edge;
-use scraper::Html;
 use scraper::node::Element;
+use scraper::{ElementRef, Html};
 
 use super::parse::{MAX_DEPTH, TooComplex};
 
@@ -13,6 +14,8 @@ pub struct Outline<'a> {
     entries: Vec<Entry<'a>>,
     /// The running count before each entry, and after the last.
     counts: Vec<Amount>,
+    /// The elements that were emptied, as they were parsed, with their indices in order.
+    emptied: Vec<(usize, NodeRef<'a, scraper::Node>)>,
 }
 
 struct Entry<'a> {
@@ -50,7 +53,8 @@ impl Sub for Amount {
 impl<'a> Outline<'a> {
     pub fn of(html: &'a Html) -> Result<Self, TooComplex> {
         let size = html.tree.nodes().len();
-        let mut outline = Self { entries: Vec::with_capacity(size), counts: Vec::with_capacity(size) };
+        let mut outline =
+            Self { entries: Vec::with_capacity(size), counts: Vec::with_capacity(size), emptied: Vec::new() };
         let mut count = Amount::default();
         // Each open element's index, and whether it is, or is in, a link.
         let mut open: Vec<(usize, bool)> = Vec::new();
@@ -78,7 +82,10 @@ impl<'a> Outline<'a> {
                         let is_link = name == "a" && node_here.attr("href").is_some();
                         count.links += usize::from(is_link);
                         count.controls += usize::from(node_here.is_control());
-                        unseen = hides_its_insides(name).then(|| node.id());
+                        if hides_its_insides(name) {
+                            unseen = Some(node.id());
+                            outline.emptied.push((index, node));
+                        }
                         open.push((index, in_link || is_link));
                     }
                     _ => {}
@@ -180,6 +187,26 @@ impl<'a> Node<'a> {
             .is_some_and(|value| value.split_ascii_whitespace().any(|found| found.eq_ignore_ascii_case(word)))
     }
 
+    fn parsed(self) -> Option<NodeRef<'a, scraper::Node>> {
+        let emptied = &self.outline.emptied;
+        emptied.binary_search_by_key(&self.index, |(index, _)| *index).ok().map(|at| emptied[at].1)
+    }
+
+    /// The code in a script or a style sheet.
+    pub fn source(self) -> &'a str {
+        self.parsed().and_then(|node| node.first_child()?.value().as_text()).map_or("", |code| code)
+    }
+
+    /// The value and the label of each option of a `<select>`.
+    pub fn options(self) -> impl Iterator<Item = (&'a str, String)> {
+        let elements =
+            self.parsed().into_iter().flat_map(|menu| menu.descendants()).filter_map(ElementRef::wrap);
+        elements.filter(|element| element.value().name() == "option").filter_map(|option| {
+            let words: Vec<_> = option.text().flat_map(str::split_whitespace).collect();
+            Some((option.value().attr("value")?.trim(), words.join(" ")))
+        })
+    }
+
     pub fn heading_level(self) -> Option<usize> {
         match self.tag().as_bytes() {
             [b'h', level @ b'1'..=b'6'] => Some(usize::from(level - b'0')),
@@ -237,7 +264,8 @@ impl<'a> Node<'a> {
         )
     }
 
-    fn is_control(self) -> bool {
+    /// Whether it is a button or a form field.
+    pub fn is_control(self) -> bool {
         matches!(self.tag(), "button" | "select" | "textarea")
             || self.tag() == "input" && !self.attr_has("type", "hidden")
     }

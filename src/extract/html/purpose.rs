@@ -1,12 +1,36 @@
-//! Pages that are not what was asked for: empty shells, and sign-in forms.
+//! Pages that are not all that was asked for: empty shells, lists left to a script, and sign-in forms.
+
+use url::Url;
 
 use super::Page;
+use super::address::is_route;
 use super::outline::Node;
+use super::scripts::is_runnable;
 
 /// The ids that frameworks give to the element they fill.
 const MOUNT_POINTS: &[&str] =
     &["app", "root", "__next", "__nuxt", "___gatsby", "react-root", "app-root", "application", "svelte"];
 const WAITING_WORDS: &[&str] = &["loading", "please wait", "javascript", "{{"];
+/// The attributes by which frameworks repeat an element for each item of a list.
+const LIST_DIRECTIVES: &[&str] = &["v-for", "ng-repeat", "data-ng-repeat", "x-for"];
+const LIST_NAMES: &[&str] =
+    &["docs", "document", "list", "results", "policies", "files", "directory", "services", "downloads"];
+/// Things that a script loads, and that hold no guidance.
+const WIDGET_NAMES: &[&str] = &[
+    "map",
+    "video",
+    "twitter",
+    "facebook",
+    "instagram",
+    "calendar",
+    "comment",
+    "like",
+    "slider",
+    "suggest",
+    "autocomplete",
+    "error",
+    "form",
+];
 /// Scripts that count visitors or ask about cookies, and write no content.
 const BYSTANDERS: &[&str] =
     &["googletagmanager", "analytics", "cookie", "siteimprove", "cloudflareinsights", "hotjar", "matomo"];
@@ -38,11 +62,51 @@ pub fn is_shell(page: &Page) -> bool {
     has_mount_point || waits && length < 150 || length == 0 && !shows_something
 }
 
+/// Whether a page that has content of its own leaves a list in it, or the route that it is at, to a script.
+pub fn is_unfinished(page: &Page, url: &Url) -> bool {
+    let is_waiting = |node: Node| match node.text() {
+        Some(text) => is_waiting_notice(text) && !is_for_a_widget(node),
+        None => {
+            is_mount_point(node)
+                || node.attrs().any(|(name, _)| LIST_DIRECTIVES.contains(&name))
+                || is_empty_list(node)
+        }
+    };
+    page.outline.elements().any(may_write_content)
+        && (url.fragment().is_some_and(is_route) || page.layout.content(&page.outline).any(is_waiting))
+}
+
+/// "Loading…" and "Loading documents, please wait", but not "Loading bays are for deliveries."
+fn is_waiting_notice(text: &str) -> bool {
+    let words = Some(text.trim()).filter(|words| words.len() < 60).unwrap_or_default().to_ascii_lowercase();
+    let waits = words.ends_with("...") || words.ends_with('…') || words.contains("please wait");
+    words == "loading"
+        || waits && ["loading", "please wait", "fetching"].iter().any(|word| words.starts_with(word))
+}
+
+fn is_for_a_widget(notice: Node) -> bool {
+    let names =
+        notice.ancestors().take(3).flat_map(|outer| [outer.attr("id"), outer.attr("class")]).flatten();
+    names.map(str::to_ascii_lowercase).any(|name| WIDGET_NAMES.iter().any(|widget| name.contains(widget)))
+}
+
+/// An empty box that is named for the list that a script will put in it, or a table with only its head.
+fn is_empty_list(node: Node) -> bool {
+    let is_named = |name: &str| {
+        let name = name.to_ascii_lowercase();
+        LIST_NAMES.iter().any(|list| name.contains(list))
+            && !WIDGET_NAMES.iter().any(|widget| name.contains(widget))
+    };
+    let is_a_list = match node.tag() {
+        "div" | "ul" | "ol" | "section" | "table" => node.attr("id").is_some_and(is_named),
+        "tbody" => node.attr("id").or_else(|| node.parent()?.attr("id")).is_some(),
+        _ => false,
+    };
+    is_a_list && node.children().all(|child| child.text().is_some() && child.amount().text == 0)
+}
+
 fn may_write_content(node: Node) -> bool {
-    node.tag() == "script"
-        && node
-            .attr("type")
-            .is_none_or(|kind| kind.is_empty() || kind.contains("javascript") || kind == "module")
+    is_runnable(node)
         && !node.attr("src").is_some_and(|source| BYSTANDERS.iter().any(|name| source.contains(name)))
 }
 

@@ -4,7 +4,7 @@ use super::address::{hidden_email, markdown_target};
 use super::outline::Node;
 use super::tabs::Tabs;
 use super::writer::{Gap, Writer};
-use super::{Page, links, table, widgets};
+use super::{Page, links, table, targets, widgets};
 use crate::extract::Style;
 use crate::extract::numbering::Numerals;
 
@@ -52,13 +52,12 @@ impl Renderer<'_> {
             }
             return;
         }
+        if let Some(address) = hidden_email(node) {
+            return self.writer.text(&address);
+        }
         match node.tag() {
             "" => self.writer.text(node.text().unwrap_or_default()),
             "br" => self.writer.gap(Gap::Line),
-            "a" | "span" if node.attr("data-cfemail").is_some() => match hidden_email(node) {
-                Some(address) => self.writer.text(&address),
-                None => self.children(node),
-            },
             "a" => self.link(node),
             "img" => self.image(node),
             "iframe" | "embed" | "object" => self.embedded(node),
@@ -215,8 +214,9 @@ impl Renderer<'_> {
 
     /// A document shown in a frame is written as a link, so that a swap of it is a change.
     fn embedded(&mut self, node: Node) {
-        let target =
-            links::embedded_file(node).and_then(|reference| markdown_target(&self.page.head.base, reference));
+        let base = &self.page.head.base;
+        let document = targets::framed(node, base).filter(|target| target.is_viewed);
+        let target = document.and_then(|document| markdown_target(base, document.url.as_str()));
         if let Some(target) = target.filter(|_| node.amount().links == 0) {
             self.writer.gap(Gap::Paragraph);
             let title = node.attr("title").filter(|title| !title.trim().is_empty());

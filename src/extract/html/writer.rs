@@ -1,6 +1,7 @@
 //! Writes Markdown or plain text a word at a time, so that nothing is written for an element with no words.
 
 use super::outline::is_invisible;
+use super::wrappers::unwrapped_word;
 use crate::extract::Style;
 
 /// Lists and quotations nested deeper than this are indented no further.
@@ -109,7 +110,7 @@ impl Writer {
                     self.gap = Gap::Space;
                 }
                 self.settle();
-                self.word(word);
+                self.word(&unwrapped_word(word));
             }
         }
     }

@@ -1,12 +1,11 @@
 //! A look at a page that stops as soon as there is too much on it for a wall.
 
 use super::signs::{CAPTCHAS, DEMANDS, GUARD_SCRIPTS, WAITING_TITLES};
-use crate::markup::{Piece, Pieces, Tag};
+use crate::markup::{self, Piece, Tag};
 
 /// The most that a wall has, unless its status or title gives it away: then it may wear the site's menus.
 const MOST_TEXT: usize = 2500;
-const MOST_LINKS: usize = 15;
-const MOST_BYTES: usize = 1024 * 1024;
+pub const MOST_LINKS: usize = 15;
 /// How much of each end of a script is searched for a wall's code.
 const SCRIPT_ENDS: usize = 4096;
 
@@ -35,29 +34,28 @@ pub struct Glance {
 
 impl Glance {
     /// Nothing, for a page that is plainly no wall.
-    pub fn at(body: &[u8], is_refusal: bool) -> Option<Self> {
-        let pieces = Pieces::of(&body[..body.len().min(MOST_BYTES)]);
-        if !is_refusal && is_plainly_a_page(pieces.clone()) {
+    pub fn at(html: &str, is_refusal: bool) -> Option<Self> {
+        if !is_refusal && is_plainly_a_page(html) {
             return None;
         }
         let mut page = Self::default();
         let mut heading_start = None;
-        for piece in pieces {
+        for piece in markup::pieces(html) {
             match piece {
-                Piece::Text(text) => push_words(&mut page.text, text),
-                Piece::Raw(tag, title) if tag.is("title") => push_words(&mut page.title, title),
+                Piece::Text(text) => push_words(&mut page.text, &text),
+                Piece::Raw(tag, title) if tag.name() == "title" => push_words(&mut page.title, &title),
                 Piece::Raw(tag, content) => {
-                    page.note(tag);
-                    // An iframe's fallback text is where Imperva gives its incident number.
-                    if tag.is("iframe") {
-                        push_words(&mut page.text, content);
-                    } else if tag.is("script") {
-                        page.note_script(tag, content);
+                    page.note(&tag);
+                    match tag.name() {
+                        // An iframe's fallback text is where Imperva gives its incident number.
+                        "iframe" => push_words(&mut page.text, &content),
+                        "script" => page.note_script(&tag, &content),
+                        _ => {}
                     }
                 }
                 Piece::Open(tag) => {
-                    page.note(tag);
-                    if tag.is("h1") {
+                    page.note(&tag);
+                    if tag.name() == "h1" {
                         heading_start = Some(page.text.len());
                     }
                 }
@@ -75,40 +73,44 @@ impl Glance {
         Some(page)
     }
 
-    fn note(&mut self, tag: Tag) {
+    fn note(&mut self, tag: &Tag) {
         // A link may lead to a wall's maker, or to an article about one.
-        if tag.is("a") {
+        if tag.name() == "a" {
             self.links += 1;
             return;
         }
-        let attributes = lower(tag.rest);
+        let attributes = attributes(tag);
         // Ordinary pages name a wall's hosts in their security policy, or connect to them early.
-        if tag.is("link") || tag.is("meta") && !attributes.contains("refresh") {
+        if tag.name() == "link" || tag.name() == "meta" && !attributes.contains("refresh") {
             return;
         }
         let is_captcha = CAPTCHAS.iter().any(|name| attributes.contains(name));
-        let is_widget = ["div", "span", "form", "iframe", "input", "button"].iter().any(|name| tag.is(name));
+        let is_widget =
+            ["div", "span", "form", "iframe", "input", "button"].iter().any(|name| tag.name() == *name);
         self.has_captcha |=
-            is_captcha && (is_widget || tag.name.contains(&b'-')) && !attributes.contains("badge");
-        self.has_captcha_picture |= is_captcha && tag.is("img");
+            is_captcha && (is_widget || tag.name().contains('-')) && !attributes.contains("badge");
+        self.has_captcha_picture |= is_captcha && tag.name() == "img";
         self.has_media |=
-            ["img", "frame", "iframe", "embed", "object", "video"].iter().any(|name| tag.is(name))
+            ["img", "frame", "iframe", "embed", "object", "video"].iter().any(|name| tag.name() == *name)
                 && !GUARD_SCRIPTS.iter().any(|(_, code)| attributes.contains(code));
-        self.has_landmarks |= tag.is("nav") || tag.is("article");
-        let kind = tag.attribute("type").map(lower).unwrap_or_default();
-        let asks = tag.is("input")
+        self.has_landmarks |= tag.name() == "nav" || tag.name() == "article";
+        let kind = tag.attribute("type").map(str::to_ascii_lowercase).unwrap_or_default();
+        let asks = tag.name() == "input"
             && !["hidden", "submit", "button", "image", "checkbox", "search"].contains(&&*kind);
         let is_search = attributes.contains("search");
         self.text_boxes += usize::from(asks && !is_search && matches!(&*kind, "" | "text"));
-        self.fields +=
-            usize::from((asks || tag.is("textarea") || tag.is("select")) && !is_captcha && !is_search);
+        self.fields += usize::from(
+            (asks || tag.name() == "textarea" || tag.name() == "select") && !is_captcha && !is_search,
+        );
         self.code.push_str(&attributes);
     }
 
-    fn note_script(&mut self, tag: Tag, content: &[u8]) {
-        self.script_sources.extend(tag.attribute("src").map(lower));
-        let (start, rest) = content.split_at(content.len().min(SCRIPT_ENDS));
-        let script = lower(start) + &lower(&rest[rest.len().saturating_sub(SCRIPT_ENDS)..]);
+    fn note_script(&mut self, tag: &Tag, content: &str) {
+        self.script_sources.extend(tag.attribute("src").map(str::to_ascii_lowercase));
+        let (start, rest) = content.split_at(content.floor_char_boundary(SCRIPT_ENDS));
+        let script = [start, &rest[rest.floor_char_boundary(rest.len().saturating_sub(SCRIPT_ENDS))..]]
+            .concat()
+            .to_ascii_lowercase();
         let assigns = |name| {
             script.split(name).skip(1).any(|after| {
                 after.trim_start().strip_prefix('=').is_some_and(|value| !value.starts_with('='))
@@ -152,16 +154,16 @@ impl Glance {
     }
 }
 
-/// The path of nearly every response, so it copies nothing but the title.
-fn is_plainly_a_page(pieces: Pieces) -> bool {
+/// The path of nearly every response, so it stops as soon as it can.
+fn is_plainly_a_page(html: &str) -> bool {
     let (mut text, mut links) = (0, 0);
-    for piece in pieces {
+    for piece in markup::pieces(html) {
         match piece {
             Piece::Text(words) => text += words.trim_ascii().len(),
-            Piece::Open(tag) => links += usize::from(tag.is("a")),
-            Piece::Raw(tag, content) if tag.is("title") => {
+            Piece::Open(tag) => links += usize::from(tag.name() == "a"),
+            Piece::Raw(tag, content) if tag.name() == "title" => {
                 let mut title = String::new();
-                push_words(&mut title, content);
+                push_words(&mut title, &content);
                 if is_wall_title(&title) {
                     return false;
                 }
@@ -182,17 +184,20 @@ fn is_wall_title(title: &str) -> bool {
         || DEMANDS.iter().any(|phrase| own.contains(phrase) && own.len() <= phrase.len() + 20)
 }
 
-fn lower(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).to_ascii_lowercase()
+/// A tag's attributes as one string, in lower case.
+pub fn attributes(tag: &Tag) -> String {
+    tag.attributes()
+        .flat_map(|(name, value)| [" ", name, "=", value])
+        .collect::<String>()
+        .to_ascii_lowercase()
 }
 
-fn push_words(words: &mut String, raw: &[u8]) {
-    let text = htmlize::unescape(String::from_utf8_lossy(raw.trim_ascii())).to_ascii_lowercase();
+fn push_words(words: &mut String, text: &str) {
     for word in text.split_whitespace() {
         words.extend(word.chars().map(|character| match character {
             '‘' | '’' => '\'',
             '“' | '”' => '"',
-            other => other,
+            other => other.to_ascii_lowercase(),
         }));
         words.push(' ');
     }

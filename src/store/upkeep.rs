@@ -15,13 +15,15 @@ use crate::time::Timestamp;
 const PRUNED_AT_ONCE: usize = 500;
 
 /// Queries that each find nothing in a sound store.
-const FAULTS: [&str; 5] = [
+const FAULTS: [&str; 6] = [
     "SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check != 'ok'",
     "SELECT format('a row of `%s` refers to a missing row of `%s`', \"table\", parent) FROM pragma_foreign_key_check",
     "SELECT url || ' has validators but no body' FROM url
      WHERE body IS NULL AND (etag IS NOT NULL OR last_modified IS NOT NULL)",
     "SELECT url || ' lacks its current version' FROM url WHERE version > 0
      AND NOT EXISTS (SELECT 1 FROM version WHERE version.url = url.id AND number = url.version)",
+    "SELECT url || ' has a version later than its current one' FROM url
+     WHERE EXISTS (SELECT 1 FROM version WHERE version.url = url.id AND number > url.version)",
     "SELECT url || ' is out of step with the search index' FROM url
      WHERE coalesce(seq, 0) <= (SELECT indexed_seq FROM store)
      AND (state = 'live') != (id IN (SELECT rowid FROM search))",

@@ -21,6 +21,7 @@ mod media_types;
 mod monitor_listing;
 mod nginx;
 mod office;
+mod own_faults;
 mod page_content;
 mod page_links;
 mod pages;

@@ -33,6 +33,8 @@ impl Visit<'_> {
         loop {
             let url = asked[asked.len() - 1].clone();
             let (answer, is_doubted) = self.ask(&record, &url).await?;
+            // A reader may have given it a version while the request was out.
+            record = self.store.record(record.id)?;
             let redirect = match &answer {
                 Answer::Response(response) => {
                     response.redirect(&url).map(|target| (target, is_permanent(response)))

@@ -56,6 +56,7 @@ impl Visit<'_> {
             return self.store.write(|| self.pass_over(&mut record, media));
         }
         let (bytes, packed) = pack(std::mem::take(&mut response.body)).await?;
+        let record = self.store.record(record.id)?;
         let copy = Copy {
             body: Default::default(),
             rendered: None,

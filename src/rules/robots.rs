@@ -39,9 +39,8 @@ struct Group {
 }
 
 impl Robots {
-    /// A token with a digit in it is known to robots.txt by what comes before the digit.
     pub fn for_conduct(file: &[u8], conduct: &Conduct) -> Self {
-        Self::parse(file, product_token(&conduct.token))
+        Self::parse(file, &conduct.token)
     }
 
     pub fn parse(file: &[u8], token: &str) -> Self {
@@ -60,7 +59,7 @@ impl Robots {
                     if std::mem::take(&mut has_rules) {
                         (ours.is_open, anyones.is_open) = (false, false);
                     }
-                    let is_us = product_token(&text).eq_ignore_ascii_case(token);
+                    let is_us = names(&text, token);
                     let is_anyone = text.split_whitespace().next() == Some("*");
                     for (group, is_named) in [(&mut ours, is_us), (&mut anyones, is_anyone)] {
                         group.is_open |= is_named;
@@ -145,9 +144,15 @@ fn key_and_value(line: &[u8]) -> Option<(String, &[u8])> {
     Some((key.map(|byte| char::from(byte.to_ascii_lowercase())).collect(), line[end + 1..].trim_ascii()))
 }
 
-/// The name in a `User-agent` value such as `Token/1.0`. By RFC 9309 it ends at a digit too.
-fn product_token(value: &str) -> &str {
-    value.split(|next: char| !next.is_ascii_alphabetic() && !"-_".contains(next)).next().unwrap_or_default()
+/// Whether a `User-agent` value is `token`, alone or with a version: `Token/1.0` or `Token1.0`.
+/// RFC 9309 has no digits in a name, but crawlers do, and `Send2Bot` is not `Send4You`.
+fn names(value: &str, token: &str) -> bool {
+    let Some((name, rest)) = value.split_at_checked(token.len()) else { return false };
+    let is_digit = |next: char| next.is_ascii_digit();
+    let is_version =
+        rest.trim_start_matches(is_digit).strip_prefix('.').is_some_and(|minor| minor.starts_with(is_digit));
+    let goes_on = rest.starts_with(|next: char| next.is_ascii_alphanumeric() || "-_".contains(next));
+    name.eq_ignore_ascii_case(token) && (is_version || !goes_on)
 }
 
 fn seconds(value: &str) -> Option<Duration> {

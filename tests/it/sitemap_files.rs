@@ -52,8 +52,42 @@ fn indexes_and_plain_lists_are_read() {
 }
 
 #[test]
+fn feeds_give_each_entrys_own_link_and_latest_date() {
+    for feed in [
+        "<rss><channel><link>http://a/</link><image><link>http://a/logo</link></image><item><guid>http://a/?p=1</guid>\
+         <link>http://a/1</link><pubDate>Mon, 04 Mar 2026 10:30:00 BST</pubDate></item>\
+         <item><guid>http://a/2</guid></item><item><guid isPermaLink='false'>http://a/?p=3</guid></item></channel></rss>",
+        "<rdf:RDF><channel><link>http://a/</link><items><rdf:Seq/></items></channel><item><link>http://a/1</link>\
+         <dc:date>2026-03-04T09:30:00Z</dc:date></item><item><link>http://a/2</link></item></rdf:RDF>",
+        "<feed><link href='http://a/'/><entry><link rel='edit' href='http://a/edit'/><link href='http://a/1'/>\
+         <published>2020-01-01T00:00:00Z</published><updated>2026-03-04T09:30:00Z</updated></entry>\
+         <entry><source><link href='http://b/'/></source><link rel='alternate' href='http://a/2'/></entry></feed>",
+    ] {
+        let read = read(feed.as_bytes()).unwrap();
+        assert!(read.is_feed && !read.is_cut_short, "{feed}");
+        assert_eq!(urls(&read.pages), ["http://a/1", "http://a/2"]);
+        assert_eq!(read.pages[0].lastmod.unwrap().to_string(), "2026-03-04T09:30:00Z");
+    }
+}
+
+#[test]
+fn a_file_that_breaks_off_says_so_and_gives_only_whole_addresses() {
+    let list: String = (0..5000).map(|n| format!("http://a/{n}/end\n")).collect();
+    let entries: String = list.lines().map(|url| format!("<url><loc>{url}</loc></url>")).collect();
+    let xml = format!("<urlset>{entries}</urlset>").into_bytes();
+    for whole in [gzip(list.as_bytes()), gzip(&xml), xml] {
+        let (all, half) = (read(&whole).unwrap(), read(&whole[..whole.len() / 2]).unwrap());
+        assert!(!all.is_cut_short && !all.is_feed && half.is_cut_short);
+        assert!(half.pages.len() > 100 && all.pages.starts_with(&half.pages));
+    }
+}
+
+#[test]
 fn what_is_no_sitemap_or_is_past_the_limits_is_refused() {
-    for body in ["<!doctype html><html><body>Not found", "Not found", ""] {
+    for body in ["<!doctype html><html><body>Not found", "<?xml version='1.0'?><html><p>Sorry</html>"] {
+        assert!(matches!(read(body.as_bytes()), Err(Error::WebPage)), "{body}");
+    }
+    for body in ["<error>None</error>", "Not found", ""] {
         assert!(matches!(read(body.as_bytes()), Err(Error::NotASitemap)), "{body}");
     }
     assert_eq!(read("http://a/\n".repeat(50_000).as_bytes()).unwrap().pages.len(), 50_000);

@@ -6,7 +6,7 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::reply::{Manner, Reply};
 use crate::time::Clock;
@@ -34,7 +34,11 @@ pub struct Logged {
     pub request: Request,
     /// When it arrived, as the clock's uptime.
     pub at: Duration,
+    /// When it arrived in real time, which no jump of the clock moves.
+    pub instant: Instant,
     pub status: u16,
+    /// What was served. The body is kept only where it could be a robots.txt.
+    pub reply: Arc<Reply>,
 }
 
 type Handler = Arc<dyn Fn(&Request) -> Option<Reply> + Send + Sync>;
@@ -130,10 +134,14 @@ impl Shared {
         stream.set_read_timeout(Some(PATIENCE))?;
         let mut reader = BufReader::new(stream);
         while let Some(request) = read_request(&mut reader)? {
-            let at = self.clock.uptime();
+            let (at, instant) = (self.clock.uptime(), Instant::now());
             let reply = self.reply_to(&request).revalidated(&request);
             let is_head = request.method == "HEAD";
-            self.site().log.push(Logged { request, at, status: reply.status });
+            let is_text = reply.headers.iter().any(|(_, value)| value.starts_with("text/plain"));
+            let body =
+                if is_text || request.target.contains("robots") { reply.body.clone() } else { Vec::new() };
+            let served = Arc::new(Reply { body, headers: reply.headers.clone(), ..reply });
+            self.site().log.push(Logged { request, at, instant, status: reply.status, reply: served });
             thread::sleep(reply.delay);
             if !write_reply(stream, &reply, is_head)? {
                 break;
@@ -175,7 +183,7 @@ fn write_reply(mut stream: &TcpStream, reply: &Reply, is_head: bool) -> io::Resu
     head += "\r\n";
     let body = if is_head { &[][..] } else { &reply.body[..] };
     let with_head = |part: &[u8]| [head.as_bytes(), part].concat();
-    let started = std::time::Instant::now();
+    let started = Instant::now();
     match reply.manner {
         Manner::Proper | Manner::IgnoresValidators => {
             return stream.write_all(&with_head(body)).map(|()| true);

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use toml::de::DeTable;
 
 use super::allowlist::Allowlist;
-use super::site::HostPattern;
+use super::host::HostPattern;
 use super::source::Source;
 
 #[derive(Clone, Debug, Deserialize)]

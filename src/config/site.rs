@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 use url::Url;
 
+use super::host::HostPattern;
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Site {
@@ -31,12 +33,33 @@ pub struct Site {
     pub script_hosts: Vec<HostPattern>,
     /// How often a monitored site is visited.
     pub every: Option<Every>,
+    /// The authority's DfE code. A school has its authority's.
+    #[serde(default, deserialize_with = "code")]
+    pub la_code: Option<String>,
+    pub gss_code: Option<String>,
+    /// A school's unique reference number.
+    #[serde(default, deserialize_with = "code")]
+    pub urn: Option<String>,
+    /// The maintainers' own labels.
+    #[serde(default)]
+    pub tags: Vec<String>,
+    pub region: Option<String>,
+    /// A school's type, as the register names it.
+    pub school_type: Option<String>,
+    /// Whether the whole site is about SEND, where a maintainer has said.
+    pub all_send: Option<bool>,
     /// The file and line that list it.
     #[serde(skip)]
     pub listed_at: Option<(Arc<Path>, usize)>,
 }
 
 impl Site {
+    /// Whether the whole site is about SEND. `None` where only its pages can tell.
+    pub fn is_all_send(&self) -> Option<bool> {
+        let mut words = self.school_type.iter().flat_map(|name| name.split_whitespace());
+        self.all_send.or(words.any(|word| word.eq_ignore_ascii_case("special")).then_some(true))
+    }
+
     /// The hosts whose pages belong to it.
     pub fn page_hosts(&self) -> impl Iterator<Item = HostPattern> {
         let included = self.include.iter().filter_map(|prefix| prefix.host.clone());
@@ -46,6 +69,15 @@ impl Site {
     /// Every host that it names, for any purpose.
     pub fn all_hosts(&self) -> impl Iterator<Item = HostPattern> {
         self.page_hosts().chain(self.document_hosts.iter().chain(&self.script_hosts).cloned())
+    }
+}
+
+/// A code is text, but one of digits is often typed without its quotes.
+fn code<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    match toml::Value::deserialize(deserializer)? {
+        toml::Value::String(code) => Ok(Some(code.trim().to_owned())),
+        toml::Value::Integer(code) => Ok(Some(code.to_string())),
+        other => Err(serde::de::Error::custom(format!("{other} is not a code. Write it like \"886\"."))),
     }
 }
 
@@ -131,64 +163,6 @@ impl TryFrom<String> for WebAddress {
 
     fn try_from(text: String) -> Result<Self, String> {
         text.parse()
-    }
-}
-
-/// A host on one port. Without a port it means the usual one, for either scheme.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
-#[serde(try_from = "String")]
-pub struct HostPattern {
-    /// In lower case, as a URL spells it.
-    pub name: String,
-    pub port: Option<u16>,
-}
-
-impl HostPattern {
-    pub fn of(url: &Url) -> Self {
-        Self { name: host_name(url).to_owned(), port: url.port() }
-    }
-
-    pub fn matches(&self, url: &Url) -> bool {
-        self.name == host_name(url) && (self.port == url.port() || self.port == url.port_or_known_default())
-    }
-}
-
-/// A URL's host, whatever its scheme or port. A final dot names the same host.
-pub fn host_name(url: &Url) -> &str {
-    url.host_str().unwrap_or_default().trim_end_matches('.')
-}
-
-impl FromStr for HostPattern {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let text = text.trim();
-        let address = if text.contains("://") { text.to_owned() } else { format!("http://{text}") };
-        match address.parse::<WebAddress>() {
-            Ok(WebAddress(url))
-                if url.path() == "/" && url.query().is_none() && !text.contains(['*', ',']) =>
-            {
-                Ok(Self::of(&url))
-            }
-            _ => Err(format!(
-                "`{text}` is not a host. Write one name with no path or `*`, like cdn.example.org."
-            )),
-        }
-    }
-}
-
-impl TryFrom<String> for HostPattern {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl fmt::Display for HostPattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name)?;
-        self.port.map_or(Ok(()), |port| write!(f, ":{port}"))
     }
 }
 

@@ -80,7 +80,11 @@ fn idle_rules(site: &Site) -> impl Iterator<Item = String> {
         let host = exclude.host.as_ref()?;
         let message =
             || format!("`exclude` of \"{exclude}\" does nothing, as {host} is not one of the site's hosts.");
-        site.all_hosts().all(|own| bare_host(&own) != bare_host(host)).then(message)
+        site.all_hosts()
+            .all(|own| {
+                bare_host(&own) != bare_host(host) && !(own.covers_subdomains && own.covers_name(&host.name))
+            })
+            .then(message)
     });
     includes.chain(excludes)
 }

@@ -1,6 +1,6 @@
 //! `gleaner.toml` and the allowlist, as people type them.
 
-use gleaner::config::{Allowlist, Config, Job, Security, Source};
+use gleaner::config::{Allowlist, Config, HostPattern, Job, Security, Site, Source};
 
 use crate::harness::{IDENTITY, World, site};
 
@@ -27,7 +27,12 @@ fn a_mistake_names_its_file_line_and_remedy_before_any_request() {
             good.replace("council\"", "Council\""),
             "sites.toml:4: unknown value `Council`. Did you mean `council`?",
         ),
-        ("", good.clone() + "hosts = [\"*.example.org\"]", "sites.toml:7: `*.example.org` is not a host"),
+        (
+            "",
+            good.clone() + "hosts = [\"*.gov.uk\"]",
+            "sites.toml:7: `*.gov.uk` would cover the sites of many",
+        ),
+        ("", good.clone() + "urn = 1.5", "sites.toml:7: 1.5 is not a code"),
         ("", good.replace("\"a\"", "“a”"), "sites.toml:2: this line has curly quotes"),
         ("", good.replace("name =", "#"), "sites.toml:1: `name` is missing"),
     ];
@@ -68,6 +73,41 @@ fn an_exclusion_covers_subdomains_and_the_www_twin_but_not_a_shared_suffix() {
     let exclusions = Allowlist::load(&world.path("sites.toml")).unwrap().exclusions;
     let hosts = ["example.org", "a.b.example.org", "www.gov.uk", "notexample.org", "www.kent.gov.uk"];
     assert_eq!(hosts.map(|host| exclusions.covering(host).is_some()), [true, true, true, false, false]);
+}
+
+#[test]
+fn a_star_covers_one_bodys_domain_and_nothing_else() {
+    let pattern: HostPattern = "*.Example.gov.uk".parse().unwrap();
+    let covers = |host: &str| pattern.matches(&format!("https://{host}/").parse().unwrap());
+    assert!(["example.gov.uk", "www.example.gov.uk", "a.b.example.gov.uk."].into_iter().all(covers));
+    assert!(
+        !["notexample.gov.uk", "example.gov.uk.example.org", "www.example.gov.uk:8080"]
+            .into_iter()
+            .any(covers)
+    );
+    assert_eq!(pattern.to_string(), "*.example.gov.uk");
+    let refused = "* *. *.uk *.com *.gov.uk. *.service.gov.uk *.kent.sch.uk *.github.io *.s3.amazonaws.com \
+                   *.sharepoint.com *.127.0.0.1 *.localhost a.*.example.org *example.org *.*.example.org";
+    for text in refused.split_whitespace() {
+        assert!(text.parse::<HostPattern>().is_err(), "{text}");
+    }
+    assert!("*.hill.kent.sch.uk".parse::<HostPattern>().is_ok());
+}
+
+#[test]
+fn a_site_is_all_send_by_its_key_or_its_type() {
+    let read = |keys: &str| -> Site {
+        toml::from_str(&site("a", "https://example.org/", keys).replace("[[site]]", "")).unwrap()
+    };
+    for (keys, expected) in [
+        ("school_type = 'Academy special converter'", Some(true)),
+        ("school_type = 'Special post 16 institution'\nall_send = false", Some(false)),
+        ("school_type = 'Community school'", None),
+        ("all_send = true", Some(true)),
+    ] {
+        assert_eq!(read(keys).is_all_send(), expected, "{keys}");
+    }
+    assert_eq!(read("la_code = 886").la_code, read("la_code = '886'").la_code);
 }
 
 fn config(lines: &str) -> Result<Config, gleaner::config::Error> {

@@ -54,6 +54,11 @@ impl Response {
         url.join(location).ok().filter(|target| matches!(target.scheme(), "http" | "https"))
     }
 
+    /// A redirect that sets a cookie and leads back to itself is waiting for that cookie, which we never send.
+    pub fn sets_cookie(&self) -> bool {
+        self.header("set-cookie").is_some()
+    }
+
     /// Whether the same request may do better shortly.
     pub fn is_transient(&self) -> bool {
         matches!(self.status, 408 | 429 | 500 | 502..=504 | 520..=524)
@@ -71,6 +76,8 @@ impl Response {
 pub struct Failure {
     pub kind: FailureKind,
     pub detail: String,
+    /// The server will answer this request only over HTTP/1.1.
+    pub(super) asks_for_http1: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +93,7 @@ pub enum FailureKind {
 
 impl Failure {
     pub(super) fn new(kind: FailureKind, detail: impl Into<String>) -> Self {
-        Self { kind, detail: detail.into() }
+        Self { kind, detail: detail.into(), asks_for_http1: false }
     }
 
     pub fn is_transient(&self) -> bool {
@@ -101,8 +108,7 @@ pub enum Refusal {
     PrivateAddress(String),
     /// With the line that forbids it.
     RobotsDisallowed(String),
-    /// With what came instead of the file.
-    RobotsUnavailable(String),
+    RobotsUnavailable(RobotsFailure),
     /// The host has put up this wall during the run.
     HostChallenged(&'static str),
     HostFailing,
@@ -111,12 +117,26 @@ pub enum Refusal {
     OutOfBudget,
 }
 
+impl Refusal {
+    pub(super) fn private(url: &Url) -> Self {
+        Self::PrivateAddress(format!("{} is not a public address", url.authority()))
+    }
+}
+
+/// What came instead of a robots.txt.
+#[derive(Clone, Debug)]
+pub struct RobotsFailure {
+    pub detail: String,
+    /// The server turned us away, with 401, 403 or 429. Otherwise it is down or broken.
+    pub is_refusal: bool,
+}
+
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::OutOfScope(skip) => f.write_str(skip.explanation()),
             Self::PrivateAddress(detail) | Self::RobotsDisallowed(detail) => f.write_str(detail),
-            Self::RobotsUnavailable(detail) => write!(f, "robots.txt could not be read: {detail}"),
+            Self::RobotsUnavailable(failure) => write!(f, "robots.txt could not be read: {}", failure.detail),
             Self::HostChallenged(wall) => write!(f, "{wall}; no more requests to this host in this run"),
             Self::HostFailing => f.write_str("the host refused or failed five requests in a row"),
             Self::HostWaiting(until) => write!(f, "the host asked us to wait until {until}"),

@@ -3,14 +3,18 @@
 use std::io::{self, Read};
 use std::time::Duration;
 
+use flate2::bufread::GzDecoder;
+use reqwest::{Version, header};
 use tokio::time::{Instant, timeout_at};
 
 use super::answer::{Failure, FailureKind};
+use super::fault;
 use crate::config::Limits;
 use crate::extract::MediaType;
 
 /// Enough of an error page or a redirect to tell whether it is a challenge.
 pub(super) const GLANCE: usize = 512 * 1024;
+const GZIP_SIGN: &[u8] = &[0x1f, 0x8b];
 
 /// How much of a body is wanted.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +49,9 @@ impl Reader<'_> {
             match timeout_at(self.started + time, response.chunk()).await {
                 Ok(Ok(Some(chunk))) => body.extend_from_slice(&chunk),
                 Ok(Ok(None)) => break,
-                Ok(Err(cause)) => return Err(super::client::failure(&cause)),
+                // Many servers hang up without TLS's close_notify, and here hanging up is what ends the body.
+                Ok(Err(cause)) if is_unframed(&response) && fault::is_hang_up(&cause) => break,
+                Ok(Err(cause)) => return Err(fault::failure(&cause)),
                 Err(_) if matches!(self.extent, Extent::WhatComes(..)) && !body.is_empty() => break,
                 Err(_) => {
                     time = self
@@ -93,7 +99,9 @@ impl Reader<'_> {
     fn decoded(&self, body: Vec<u8>, coding: &str) -> Result<Vec<u8>, Failure> {
         let mut decoder: Box<dyn Read> = match (coding.to_ascii_lowercase().as_str(), body.as_slice()) {
             (_, []) => return Ok(body),
-            ("gzip" | "x-gzip", [0x1f, 0x8b, ..]) => Box::new(flate2::read::MultiGzDecoder::new(&body[..])),
+            ("gzip" | "x-gzip", bytes) if bytes.starts_with(GZIP_SIGN) => {
+                Box::new(Gzip(GzDecoder::new(bytes)))
+            }
             ("deflate", [0x78, ..]) => Box::new(flate2::read::ZlibDecoder::new(&body[..])),
             ("deflate", _) => Box::new(flate2::read::DeflateDecoder::new(&body[..])),
             ("br", _) => Box::new(brotli_decompressor::Decompressor::new(&body[..], 8192)),
@@ -110,6 +118,28 @@ impl Reader<'_> {
                 _ if plain.len() > limit => limit = self.room_for(&plain, limit)?,
                 _ => return result.map(|_| plain).map_err(damaged),
             }
+        }
+    }
+}
+
+/// Whether nothing but the end of the connection marks the end of the body.
+fn is_unframed(response: &reqwest::Response) -> bool {
+    let has = |name| response.headers().contains_key(name);
+    response.version() < Version::HTTP_2 && !has(header::CONTENT_LENGTH) && !has(header::TRANSFER_ENCODING)
+}
+
+/// Reads each member of a gzip stream, and leaves whatever follows them, such as a cache's comment.
+struct Gzip<'a>(GzDecoder<&'a [u8]>);
+
+impl Read for Gzip<'_> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let count = self.0.read(into)?;
+            let rest = *self.0.get_ref();
+            if count > 0 || into.is_empty() || !rest.starts_with(GZIP_SIGN) {
+                return Ok(count);
+            }
+            self.0 = GzDecoder::new(rest);
         }
     }
 }

@@ -2,25 +2,29 @@
 #![expect(clippy::disallowed_types, reason = "this is the one door")]
 
 use std::cell::{Cell, OnceCell};
-use std::error::Error as _;
 use std::path::Path;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use reqwest::header::{self, HeaderValue};
+use percent_encoding::{CONTROLS, percent_encode};
+use reqwest::header::{self, HeaderName, HeaderValue};
 use reqwest::{Certificate, Client};
 use tokio::time::{Instant, timeout_at};
 
 use super::Error;
-use super::answer::{Failure, FailureKind, Response};
+use super::answer::{Failure, Response};
 use super::body::{self, Extent, Reader};
+use super::fault::failure;
 use super::gate::{Method, Permit, Request};
-use super::resolver::{CheckingResolver, Lookup, Unresolved};
+use super::resolver::{CheckingResolver, Lookup};
 use super::revalidate::Validators;
 use crate::config::{self, Limits};
 
 const ACCEPT: &str = "text/html,application/xhtml+xml,application/pdf,*/*;q=0.8";
+/// Chromium reads as much.
+const MOST_HEADER_BYTES: u32 = 256 * 1024;
+const MOST_HEADERS: usize = 2000;
 
 tokio::task_local! {
     /// When the request in hand got its connection, if it needed a new one.
@@ -34,6 +38,8 @@ pub(super) struct Http {
     plain: OnceCell<Client>,
     /// Built apart, so that only a crawl that meets https needs the system's certificates.
     secure: OnceCell<Client>,
+    /// For hosts that offer HTTP/2 and then refuse it.
+    secure_http1: OnceCell<Client>,
 }
 
 pub(super) struct Exchange {
@@ -47,12 +53,23 @@ pub(super) struct Exchange {
 impl Http {
     pub fn new(limits: Limits, lookup: Lookup, extra_certificates: Option<&Path>) -> Result<Self, Error> {
         let extra_certificates = extra_certificates.map(certificates).transpose()?.unwrap_or_default();
-        Ok(Self { limits, lookup, extra_certificates, plain: OnceCell::new(), secure: OnceCell::new() })
+        Ok(Self {
+            limits,
+            lookup,
+            extra_certificates,
+            plain: OnceCell::new(),
+            secure: OnceCell::new(),
+            secure_http1: OnceCell::new(),
+        })
     }
 
     /// Builds the client for `scheme` if need be, so that doing so never eats into a gap.
-    pub fn client(&self, scheme: &str) -> Result<&Client, Error> {
-        let slot = if scheme == "https" { &self.secure } else { &self.plain };
+    pub fn client(&self, scheme: &str, needs_http1: bool) -> Result<&Client, Error> {
+        let slot = match scheme {
+            "https" if needs_http1 => &self.secure_http1,
+            "https" => &self.secure,
+            _ => &self.plain,
+        };
         if let Some(client) = slot.get() {
             return Ok(client);
         }
@@ -67,10 +84,13 @@ impl Http {
             .read_timeout(self.limits.stall)
             .pool_max_idle_per_host(1)
             .pool_idle_timeout(Duration::from_secs(15))
+            .http2_max_header_list_size(MOST_HEADER_BYTES)
+            .http1_max_headers(MOST_HEADERS)
             .http1_title_case_headers()
             .http1_ignore_invalid_headers_in_responses(true)
             .http1_allow_spaces_after_header_name_in_responses(true)
             .http1_allow_obsolete_multiline_headers_in_responses(true);
+        let builder = if needs_http1 { builder.http1_only() } else { builder };
         let builder = match scheme {
             "https" => builder.tls_certs_merge(self.extra_certificates.clone()),
             _ => builder.tls_certs_only([]),
@@ -79,8 +99,8 @@ impl Http {
         Ok(slot.get_or_init(|| client))
     }
 
-    pub async fn send(&self, _: Permit, request: &Request<'_>) -> Result<Exchange, Error> {
-        let (client, url) = (self.client(request.url.scheme())?, request.url.clone());
+    pub async fn send(&self, _: Permit, request: &Request<'_>, needs_http1: bool) -> Result<Exchange, Error> {
+        let (client, url) = (self.client(request.url.scheme(), needs_http1)?, request.url.clone());
         let builder = match request.method {
             Method::Get => client.get(url),
             Method::Head => client.head(url),
@@ -88,9 +108,10 @@ impl Http {
                 client.get(url).header(header::RANGE, format!("bytes=0-{}", bytes - 1))
             }
         };
+        let accept = request.accept.and_then(|accept| HeaderValue::from_str(accept).ok());
         let mut builder = builder
             .header(header::USER_AGENT, request.user_agent)
-            .header(header::ACCEPT, ACCEPT)
+            .header(header::ACCEPT, accept.unwrap_or(HeaderValue::from_static(ACCEPT)))
             .header(header::ACCEPT_ENCODING, "gzip");
         let Validators { etag, last_modified } = request.validators;
         let date = last_modified.as_ref().map(String::as_bytes);
@@ -123,14 +144,17 @@ async fn receive(
     started: Instant,
     time: Duration,
 ) -> Result<Response, Failure> {
-    let text = |value: &HeaderValue| String::from_utf8_lossy(value.as_bytes()).into_owned();
     let given = |name| head.headers().get(name).filter(|value| !value.is_empty());
     let mut response = Response {
         status: head.status().as_u16(),
-        headers: head.headers().iter().map(|(name, value)| (name.as_str().to_owned(), text(value))).collect(),
+        headers: head
+            .headers()
+            .iter()
+            .map(|(name, value)| (name.as_str().to_owned(), text(name, value)))
+            .collect(),
         validators: Validators {
             etag: given(header::ETAG).map(|value| value.as_bytes().to_vec()),
-            last_modified: given(header::LAST_MODIFIED).map(text),
+            last_modified: given(header::LAST_MODIFIED).map(|date| text(&header::LAST_MODIFIED, date)),
         },
         body: Vec::new(),
         is_cut_short: false,
@@ -148,50 +172,21 @@ async fn receive(
     Ok(response)
 }
 
+/// An address keeps its bytes, whatever their encoding, as the server will know it by those.
+fn text(name: &HeaderName, value: &HeaderValue) -> String {
+    if name == header::LOCATION || name == header::REFRESH {
+        percent_encode(value.as_bytes(), CONTROLS).to_string()
+    } else {
+        String::from_utf8_lossy(value.as_bytes()).into_owned()
+    }
+}
+
 fn certificates(path: &Path) -> Result<Vec<Certificate>, Error> {
     let fault = |detail: String| Error::Certificates(config::Error::in_file(path, detail));
     let pem = std::fs::read(path)
         .map_err(|cause| fault(format!("`extra_certificates` cannot be read: {cause}")))?;
     let found = Certificate::from_pem_bundle(&pem).ok().filter(|found| !found.is_empty());
     found.ok_or_else(|| fault("holds no certificates. `extra_certificates` takes a PEM file.".to_owned()))
-}
-
-/// The reason is at the end of the chain of causes: reqwest's own words say only that sending failed.
-pub(super) fn failure(error: &reqwest::Error) -> Failure {
-    let causes = || std::iter::successors(error.source(), |cause| next_cause(*cause));
-    if let Some(unresolved) = causes().find_map(|cause| cause.downcast_ref::<Unresolved>()) {
-        let is_private = matches!(unresolved, Unresolved::Private(..));
-        return Failure::new(
-            if is_private { FailureKind::PrivateAddress } else { FailureKind::Dns },
-            unresolved.to_string(),
-        );
-    }
-    if let Some(tls) = causes().find_map(|cause| cause.downcast_ref::<rustls::Error>()) {
-        let detail = match tls {
-            rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer) => {
-                "TLS: the certificate's issuer is unknown; the server may omit its intermediate certificate \
-                 (see `extra_certificates`)"
-                    .to_owned()
-            }
-            other => format!("TLS: {other}"),
-        };
-        return Failure::new(FailureKind::Tls, detail);
-    }
-    let reason = causes().last().map_or_else(|| error.to_string(), ToString::to_string);
-    match (error.is_timeout(), error.is_connect()) {
-        (true, true) => Failure::new(FailureKind::Timeout, "timed out while connecting"),
-        (true, false) => Failure::new(FailureKind::Timeout, "timed out: the server went silent"),
-        (false, true) => Failure::new(FailureKind::Network, format!("could not connect: {reason}")),
-        (false, false) => Failure::new(FailureKind::Network, format!("the response was cut short: {reason}")),
-    }
-}
-
-/// An `io::Error` hides the error that it wraps from `source`.
-fn next_cause<'a>(
-    cause: &'a (dyn std::error::Error + 'static),
-) -> Option<&'a (dyn std::error::Error + 'static)> {
-    let wrapped = cause.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref);
-    wrapped.map(|inner| inner as _).or_else(|| cause.source())
 }
 
 /// A handshake delays one request and not the next, so the gap is counted from its end.

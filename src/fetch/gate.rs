@@ -77,6 +77,8 @@ pub(super) struct Request<'a> {
     pub method: Method,
     pub site: &'a str,
     pub user_agent: &'a str,
+    /// In place of our usual `Accept` header.
+    pub accept: Option<&'a str>,
     pub validators: &'a Validators,
     pub delay: Duration,
     pub extent: Extent,
@@ -158,16 +160,26 @@ impl Gate {
         }
         let private = address::spelt_in(url).filter(|address| !address::is_public(*address))?;
         let is_listed = self.listed.contains(name) && address::may_be_listed(private);
-        (!is_listed).then(|| Refusal::PrivateAddress(format!("{name} is not a public address")))
+        (!is_listed).then(|| Refusal::private(url))
     }
 
-    pub(super) async fn send(&self, request: &Request<'_>) -> Result<Answer, Error> {
+    /// The answer, and how many requests it took. A server that asks for HTTP/1.1 is asked again, in its turn.
+    pub(super) async fn send(&self, request: &Request<'_>) -> Result<(Answer, u8), Error> {
+        let (answer, earlier) = match self.send_once(request).await? {
+            Answer::Failed(failure) if failure.asks_for_http1 => (self.send_once(request).await?, 1),
+            answer => (answer, 0),
+        };
+        let requests = earlier + u8::from(!matches!(answer, Answer::Refused(_)));
+        Ok((answer, requests))
+    }
+
+    async fn send_once(&self, request: &Request<'_>) -> Result<Answer, Error> {
         let name = host_name(request.url);
         let host = self.host(name)?;
         // Held until the body is in: one request at a time.
         let mut host = host.lock().await;
         let gap = request.delay.max(host.crawl_delay);
-        self.http.client(request.url.scheme())?;
+        self.http.client(request.url.scheme(), host.needs_http1)?;
         let permit = match self.wait_for_turn(&host, request.url, gap).await {
             Ok(permit) => permit,
             Err(refusal) => return Ok(Answer::Refused(refusal)),
@@ -175,7 +187,8 @@ impl Gate {
         let next_request = self.clock.now() + pace::with_margin(gap);
         self.ledger.charge(request.site, name, host.memory(next_request))?;
         let start = self.clock.uptime();
-        let exchange = self.http.send(permit, request).await?;
+        let exchange = self.http.send(permit, request, host.needs_http1).await?;
+        host.needs_http1 |= exchange.result.as_ref().is_err_and(|failure| failure.asks_for_http1);
         host.pace.started(start + exchange.set_up, gap);
         host.retry_after = exchange
             .result

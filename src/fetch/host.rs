@@ -13,6 +13,8 @@ pub(super) struct Host {
     /// The longest that its robots.txt files have asked of us in this run, up to the cap.
     pub crawl_delay: Duration,
     pub retry_after: Option<Timestamp>,
+    /// It has reset an HTTP/2 request with `HTTP_1_1_REQUIRED`.
+    pub needs_http1: bool,
     wall: Option<&'static str>,
     failures_in_a_row: u32,
 }
@@ -24,7 +26,8 @@ impl Host {
         Self {
             pace: Pace::held_until(clock.uptime() + owed),
             crawl_delay: Duration::ZERO,
-            retry_after: memory.retry_after,
+            retry_after: memory.retry_after.filter(|until| pace::is_possible_wait(*until, clock.now())),
+            needs_http1: false,
             wall: memory.is_walled.then_some("a challenge earlier in this run"),
             failures_in_a_row: memory.failures_in_a_row,
         }
@@ -66,10 +69,28 @@ impl Host {
             Answer::Response(response) => {
                 (response.status >= 400, response.status >= 500 || response.is_transient())
             }
-            Answer::Failed(failure) if failure.kind == FailureKind::TooLarge => (false, false),
+            Answer::Failed(failure) if failure.kind == FailureKind::TooLarge || failure.asks_for_http1 => {
+                (false, false)
+            }
             Answer::Failed(_) | Answer::Refused(_) => (true, true),
         };
         self.failures_in_a_row = if is_refusal { self.failures_in_a_row + 1 } else { 0 };
         if is_strain { self.pace.failed(now) } else { self.pace.answered(latency) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::time::DAY;
+
+    #[test]
+    fn a_wait_written_by_a_clock_that_was_ahead_lapses() {
+        let clock = Clock::jumping();
+        let is_closed = |days: u32| {
+            let memory = HostMemory { retry_after: Some(clock.now() + DAY * days), ..HostMemory::default() };
+            Host::recalled(memory, &clock).wait(Duration::ZERO, &clock).is_err()
+        };
+        assert_eq!([1, 30, 31, 365].map(is_closed), [true, true, false, false]);
     }
 }

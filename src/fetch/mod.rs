@@ -3,6 +3,7 @@
 mod answer;
 mod body;
 mod client;
+mod fault;
 mod gate;
 mod host;
 mod pass;
@@ -11,7 +12,7 @@ mod revalidate;
 mod robots_file;
 mod scan;
 
-pub use answer::{Answer, Failure, FailureKind, Refusal, Response};
+pub use answer::{Answer, Failure, FailureKind, Refusal, Response, RobotsFailure};
 pub use gate::{Budget, Gate, HostMemory, Ledger, Network};
 pub use pass::Pass;
 pub use resolver::{Lookup, system_lookup};

@@ -1,6 +1,6 @@
 //! One visit's way through the gate: its site's hosts, its job's conduct, and robots.txt.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -20,9 +20,10 @@ use crate::time::Timestamp;
 pub struct Pass<'a> {
     pub(super) gate: &'a Gate,
     pub(super) conduct: &'a Conduct,
-    site: &'a Site,
+    pub(super) site: &'a Site,
     /// Each origin's rules or the reason that it is closed, and when that was learnt.
     robots: HashMap<Origin, (Result<Rc<Robots>, Refusal>, Timestamp)>,
+    pub(super) remarks: BTreeSet<String>,
     /// Requests sent, of every kind.
     pub requests: u64,
     /// Bytes received, after decompression.
@@ -33,11 +34,30 @@ pub struct Pass<'a> {
 
 impl<'a> Pass<'a> {
     pub fn new(gate: &'a Gate, site: &'a Site, conduct: &'a Conduct) -> Self {
-        Self { gate, conduct, site, robots: HashMap::new(), requests: 0, bytes: 0, gets_left: None }
+        Self {
+            gate,
+            conduct,
+            site,
+            robots: HashMap::new(),
+            remarks: BTreeSet::new(),
+            requests: 0,
+            bytes: 0,
+            gets_left: None,
+        }
     }
 
     /// Sends one GET, if everything allows it. A redirect or a retry is the caller's next request.
     pub async fn get(&mut self, url: &Url, validators: &Validators) -> Result<Answer, Error> {
+        self.get_accepting(url, validators, None).await
+    }
+
+    /// Likewise, with the `Accept` header that a page's script has asked for.
+    pub async fn get_accepting(
+        &mut self,
+        url: &Url,
+        validators: &Validators,
+        accept: Option<&str>,
+    ) -> Result<Answer, Error> {
         if let Some(skip) = scope::bar(self.site, url) {
             return Ok(Answer::Refused(Refusal::OutOfScope(skip)));
         }
@@ -52,7 +72,7 @@ impl<'a> Pass<'a> {
             return Ok(Answer::Refused(Refusal::OutOfBudget));
         }
         self.gets_left = self.gets_left.map(|left| left - 1);
-        self.send(url, validators, Extent::Whole(self.gate.limits)).await
+        self.send(url, validators, accept, Extent::Whole(self.gate.limits)).await
     }
 
     /// The sitemaps that the robots.txt of `url`'s origin names, unless the origin is closed.
@@ -64,6 +84,11 @@ impl<'a> Pass<'a> {
             robots.sitemaps.iter().filter_map(|address| url.join(address).ok()).collect()
         };
         Ok(self.robots(url).await?.ok().map(named))
+    }
+
+    /// Notes for the report, on each robots.txt that was cut, refused or really a web page.
+    pub fn remarks(&self) -> Vec<String> {
+        self.remarks.iter().cloned().collect()
     }
 
     /// The longest gap that this visit has had to keep.
@@ -83,7 +108,11 @@ impl<'a> Pass<'a> {
         address.set_path("/robots.txt");
         address.set_query(None);
         let learnt = match self.fetch_robots(&address).await? {
-            Ok(file) => self.adopt(&address, file).await?,
+            Ok(file) => Ok(self.adopt(&address, file).await?),
+            Err(Refusal::RobotsUnavailable(failure)) => {
+                self.keep(&address, &RobotsFile::Unavailable(failure.detail.clone()))?;
+                Err(Refusal::RobotsUnavailable(failure))
+            }
             // These pass, or belong to the host, and the gate will say them again while they hold.
             Err(refusal @ (Refusal::OutOfBudget | Refusal::HostWaiting(_))) => return Ok(Err(refusal)),
             Err(refusal) => Err(refusal),
@@ -92,24 +121,25 @@ impl<'a> Pass<'a> {
         Ok(learnt)
     }
 
-    async fn adopt(&self, address: &Url, file: RobotsFile) -> Result<Result<Rc<Robots>, Refusal>, Error> {
-        self.gate.ledger.keep_robots(address, &file, self.gate.clock.now())?;
-        let robots = match file {
-            RobotsFile::Found(bytes) => Robots::for_conduct(&bytes, self.conduct),
-            RobotsFile::Absent => Robots::default(),
-            RobotsFile::Unavailable(detail) => return Ok(Err(Refusal::RobotsUnavailable(detail))),
-        };
+    fn keep(&self, address: &Url, file: &RobotsFile) -> Result<(), Error> {
+        self.gate.ledger.keep_robots(address, file, self.gate.clock.now())
+    }
+
+    async fn adopt(&self, address: &Url, file: Option<Vec<u8>>) -> Result<Rc<Robots>, Error> {
+        let robots = Robots::for_conduct(file.as_deref().unwrap_or_default(), self.conduct);
+        self.keep(address, &file.map_or(RobotsFile::Absent, RobotsFile::Found))?;
         let host = self.gate.host(host_name(address))?;
         let mut host = host.lock().await;
         host.crawl_delay =
             host.crawl_delay.max(robots.crawl_delay.unwrap_or_default().min(self.conduct.crawl_delay_cap));
-        Ok(Ok(Rc::new(robots)))
+        Ok(Rc::new(robots))
     }
 
     pub(super) async fn send(
         &mut self,
         url: &Url,
         validators: &Validators,
+        accept: Option<&str>,
         extent: Extent,
     ) -> Result<Answer, Error> {
         let Conduct { user_agent, delay, .. } = self.conduct;
@@ -118,12 +148,13 @@ impl<'a> Pass<'a> {
             method: Method::Get,
             site: &self.site.id,
             user_agent,
+            accept,
             validators,
             delay: *delay,
             extent,
         };
-        let answer = self.gate.send(&request).await?;
-        self.requests += u64::from(!matches!(answer, Answer::Refused(_)));
+        let (answer, requests) = self.gate.send(&request).await?;
+        self.requests += u64::from(requests);
         if let Answer::Response(response) = &answer {
             self.bytes += response.body.len() as u64;
         }

@@ -3,12 +3,13 @@
 use url::Url;
 
 use super::Error;
-use super::answer::{Answer, Refusal, Response};
+use super::answer::{Answer, Refusal, Response, RobotsFailure};
 use super::body::Extent;
 use super::pass::Pass;
 use super::revalidate::Validators;
 use crate::config::Conduct;
-use crate::rules::pace;
+use crate::extract::MediaType;
+use crate::rules::{address, pace};
 
 /// RFC 9309 asks for at least 500 KiB, and for five redirects.
 const LARGEST: usize = 2 * 1024 * 1024;
@@ -25,41 +26,56 @@ pub enum RobotsFile {
 }
 
 enum Attempt {
-    Done(RobotsFile),
-    WorthRepeating(String),
+    /// The file, if there is one.
+    Done(Option<Vec<u8>>),
+    WorthRepeating(RobotsFailure),
     Refused(Refusal),
 }
 
 impl Pass<'_> {
-    /// `Err` inside is a refusal that says nothing of the file, such as a spent budget.
-    pub(super) async fn fetch_robots(&mut self, address: &Url) -> Result<Result<RobotsFile, Refusal>, Error> {
-        let mut last_failure = None;
-        for _ in 0..Conduct::TRIES {
-            match (self.attempt_robots(address).await?, &last_failure) {
-                (Attempt::Done(file), _) => return Ok(Ok(file)),
-                (Attempt::WorthRepeating(detail), _) => last_failure = Some(detail),
-                (Attempt::Refused(Refusal::HostWaiting(until)), Some(_))
+    /// The file, if there is one, or the reason that its origin cannot be asked.
+    pub(super) async fn fetch_robots(
+        &mut self,
+        address: &Url,
+    ) -> Result<Result<Option<Vec<u8>>, Refusal>, Error> {
+        let mut attempt = self.attempt_robots(address).await?;
+        for _ in 1..Conduct::TRIES {
+            if !matches!(attempt, Attempt::WorthRepeating(_)) {
+                break;
+            }
+            match self.attempt_robots(address).await? {
+                Attempt::Refused(Refusal::HostWaiting(until))
                     if until.since(self.gate.clock.now()) > pace::LONGEST_SET_ASIDE =>
                 {
                     break;
                 }
-                (Attempt::Refused(Refusal::HostFailing | Refusal::OutOfBudget), Some(_)) => break,
-                (Attempt::Refused(refusal), _) => return Ok(Err(refusal)),
+                Attempt::Refused(Refusal::HostFailing | Refusal::OutOfBudget) => break,
+                next => attempt = next,
             }
         }
-        Ok(Ok(RobotsFile::Unavailable(last_failure.unwrap_or_default())))
+        Ok(match attempt {
+            Attempt::Done(file) => Ok(file),
+            Attempt::WorthRepeating(failure) => Err(Refusal::RobotsUnavailable(failure)),
+            Attempt::Refused(refusal) => Err(refusal),
+        })
     }
 
     async fn attempt_robots(&mut self, address: &Url) -> Result<Attempt, Error> {
         let extent = Extent::Beginning(LARGEST, self.gate.limits.page_time);
-        let unavailable = |detail| Attempt::Done(RobotsFile::Unavailable(detail));
+        let broken = |detail| RobotsFailure { detail, is_refusal: false };
+        let unavailable = |detail| Attempt::Refused(Refusal::RobotsUnavailable(broken(detail)));
         let mut url = address.clone();
         for _ in 0..=MOST_REDIRECTS {
-            let response = match self.send(&url, &Validators::default(), extent).await? {
+            let answer = if self.may_reach(&url) {
+                self.send(&url, &Validators::default(), None, extent).await?
+            } else {
+                Answer::Refused(Refusal::private(&url))
+            };
+            let response = match answer {
                 Answer::Response(response) => response,
                 Answer::Challenge(wall) => return Ok(Attempt::Refused(Refusal::HostChallenged(wall))),
                 Answer::Failed(failure) if failure.is_transient() => {
-                    return Ok(Attempt::WorthRepeating(failure.detail));
+                    return Ok(Attempt::WorthRepeating(broken(failure.detail)));
                 }
                 Answer::Failed(failure) => return Ok(unavailable(failure.detail)),
                 Answer::Refused(refusal @ (Refusal::OutOfScope(_) | Refusal::PrivateAddress(_)))
@@ -70,30 +86,57 @@ impl Pass<'_> {
                 Answer::Refused(refusal) => return Ok(Attempt::Refused(refusal)),
             };
             match response.redirect(&url) {
+                Some(target) if target == url && response.sets_cookie() => {
+                    return Ok(unavailable("it redirects to itself until a cookie is returned".to_owned()));
+                }
                 Some(target) => url = target,
-                None => return Ok(self.meaning_of(response)),
+                None => return Ok(self.meaning_of(address, response)),
             }
         }
         Ok(unavailable(format!("it redirects more than {MOST_REDIRECTS} times")))
     }
 
-    fn meaning_of(&self, response: Response) -> Attempt {
-        Attempt::Done(match response.status {
-            _ if response.is_success() => RobotsFile::Found(whole_lines(response.body)),
-            401 | 403 if self.conduct.robots_refusal_closes_site => {
-                RobotsFile::Unavailable(response.status_line())
-            }
-            400..=499 if response.status != 429 => RobotsFile::Absent,
-            _ if response.is_transient() => return Attempt::WorthRepeating(response.status_line()),
-            _ => RobotsFile::Unavailable(response.status_line()),
-        })
+    /// A redirect may lead to any public host, but to a private one only at a port listed for this site.
+    fn may_reach(&self, url: &Url) -> bool {
+        address::spelt_in(url).is_none_or(address::is_public)
+            || self.site.all_hosts().any(|host| host.matches(url))
     }
-}
 
-/// Half an `Allow` line would allow too much.
-fn whole_lines(mut file: Vec<u8>) -> Vec<u8> {
-    if file.len() > LARGEST {
-        file.truncate(memchr::memrchr2(b'\n', b'\r', &file[..LARGEST]).unwrap_or(0));
+    fn meaning_of(&mut self, address: &Url, response: Response) -> Attempt {
+        let is_refusal = matches!(response.status, 401 | 403 | 429);
+        let failure = RobotsFailure { detail: response.status_line(), is_refusal };
+        match response.status {
+            _ if response.is_success() => Attempt::Done(Some(self.whole_lines(address, response.body))),
+            401 | 403 if !self.conduct.robots_refusal_closes_site => {
+                // File stores refuse any name that they do not hold, so that says nothing.
+                if !self.site.document_hosts.iter().any(|host| host.matches(address)) {
+                    self.remarks.insert(format!(
+                        "{address} was refused ({}), which counts as no rules.",
+                        failure.detail
+                    ));
+                }
+                Attempt::Done(None)
+            }
+            400..=499 if !is_refusal => Attempt::Done(None),
+            _ if response.is_transient() => Attempt::WorthRepeating(failure),
+            _ => Attempt::Refused(Refusal::RobotsUnavailable(failure)),
+        }
     }
-    file
+
+    /// Half an `Allow` line would allow too much.
+    fn whole_lines(&mut self, address: &Url, mut file: Vec<u8>) -> Vec<u8> {
+        if MediaType::sniff(&file, None) == MediaType::Html {
+            self.remarks.insert(format!(
+                "{address} is a web page, so any rules that its owner meant may be missing."
+            ));
+        }
+        if file.len() > LARGEST {
+            file.truncate(memchr::memrchr2(b'\n', b'\r', &file[..LARGEST]).unwrap_or(0));
+            self.remarks.insert(format!(
+                "{address} was cut at {} MiB, and its later rules were not read.",
+                LARGEST >> 20
+            ));
+        }
+        file
+    }
 }

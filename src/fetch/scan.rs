@@ -58,7 +58,7 @@ impl ScanPass {
     /// Fetches the page, and gives the address that answered. The pass that is left can fetch no other.
     pub async fn page(mut self) -> Result<(Url, Answer, SmallRequests), Error> {
         let (url, extent) = (self.page.clone(), Extent::WhatComes(SCAN_PAGE_BYTES, SCAN_PAGE_TIME));
-        let first = self.send(&url, Method::Get, extent).await?;
+        let (first, _) = self.send(&url, Method::Get, extent).await?;
         let (url, answer) = self.follow(url, first, Method::Get, extent).await?;
         Ok((url, answer, SmallRequests(self)))
     }
@@ -84,21 +84,27 @@ impl ScanPass {
         if self.small_left == 0 {
             return Ok(Answer::Refused(Refusal::OutOfBudget));
         }
-        let answer = self.send(url, method, extent).await?;
-        self.small_left -= u8::from(!matches!(answer, Answer::Refused(_)));
+        let (answer, requests) = self.send(url, method, extent).await?;
+        self.small_left = self.small_left.saturating_sub(requests);
         Ok(answer)
     }
 
-    async fn send(&self, url: &Url, method: Method, extent: Extent) -> Result<Answer, Error> {
+    async fn send(&self, url: &Url, method: Method, extent: Extent) -> Result<(Answer, u8), Error> {
         if self.gate.listed.contains(host_name(url)) && !HostPattern::of(&self.page).matches(url) {
-            return Ok(Answer::Refused(Refusal::PrivateAddress(format!(
-                "{} is not a public address",
-                url.authority()
-            ))));
+            return Ok((Answer::Refused(Refusal::private(url)), 0));
         }
         let (user_agent, validators) = (&self.user_agent, &Validators::default());
         self.gate
-            .send(&Request { url, method, site: "", user_agent, validators, delay: self.delay, extent })
+            .send(&Request {
+                url,
+                method,
+                site: "",
+                user_agent,
+                accept: None,
+                validators,
+                delay: self.delay,
+                extent,
+            })
             .await
     }
 }

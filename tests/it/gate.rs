@@ -4,10 +4,46 @@ use std::net::{IpAddr, Ipv4Addr};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use gleaner::config::{Allowlist, Config};
+use gleaner::crawl::gate_outside_a_run;
+use gleaner::fetch::{Answer, Network, Pass, Validators};
 use gleaner::practice::{Reply, Server};
+use gleaner::store::Store;
 use gleaner::time::Clock;
 
 use crate::harness::{NO_DELAY, USER_AGENT, World, eventually, hub, plain_page, site};
+
+/// What came of asking the gate for one URL.
+pub struct Asked {
+    pub answer: Answer,
+    pub requests: u64,
+    pub remarks: Vec<String>,
+}
+
+/// Asks for `url` on behalf of the world's first site.
+pub fn ask(world: &World, url: &str, accept: Option<&str>) -> Asked {
+    let config = Config::load(&world.path("gleaner.toml")).unwrap();
+    let allowlist = Allowlist::load(&config.allowlist).unwrap();
+    let network = Network { clock: world.clock.clone(), lookup: world.lookup.clone() };
+    let store = Store::create(&config.data).unwrap();
+    let gate = gate_outside_a_run(&config, &allowlist, store.into(), network).unwrap();
+    let site = &allowlist.sites[0];
+    let mut pass = Pass::new(&gate, site, config.conduct(site.job));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let answer = runtime.block_on(pass.get_accepting(&url.parse().unwrap(), &Validators::default(), accept));
+    Asked { answer: answer.unwrap(), requests: pass.requests, remarks: pass.remarks() }
+}
+
+#[test]
+fn a_scripts_accept_header_is_relayed_if_it_is_a_header() {
+    let world = World::new();
+    let sent = |accept| {
+        ask(&world, &world.web.url("/send/data"), Some(accept));
+        world.web.log().pop().unwrap().request.header("accept").unwrap().to_owned()
+    };
+    assert_eq!(sent("application/json"), "application/json");
+    assert!(sent("a\r\nCookie: b").starts_with("text/html"));
+}
 
 #[test]
 fn every_request_says_who_we_are_and_returns_no_cookie() {

@@ -1,5 +1,7 @@
 //! Responses as real servers send them: mislabelled, compressed, broken or without end.
 
+mod habits;
+
 use std::io::Write;
 
 use flate2::Compression;
@@ -25,11 +27,16 @@ fn every_way_of_labelling_a_page_gives_its_text() {
     let words = "Café costs £5";
     let markup = page("Prices", &format!("<p>{words}</p>"));
     let latin = |markup: &str| encoding_rs::WINDOWS_1252.encode(markup).0.into_owned();
+    let (start, end) = markup.as_bytes().split_at(100);
     let replies = [
         Reply::new(200, "text/html", latin(&markup.replace("<head>", "<head><meta charset=\"iso-8859-1\">"))),
         Reply::new(200, "text/html; charset=uft-8", markup.clone()),
         Reply::html(markup.clone()).with("Content-Encoding", "UTF-8"),
         Reply::html(gzipped(markup.as_bytes())).with("Content-Encoding", "gzip"),
+        Reply::html([gzipped(start), gzipped(end), b"<!-- cached -->".into()].concat())
+            .with("Content-Encoding", "gzip"),
+        (0..300)
+            .fold(Reply::html(markup.clone()), |reply, n| reply.with(&format!("X-{n}"), &"x".repeat(100))),
         Reply::html(in_brotli(markup.as_bytes())).with("Content-Encoding", "br"),
         Reply::html(markup.clone()).with("Bad Header (sic)", "x"),
         Reply::new(200, "application/pdf", markup.clone()),

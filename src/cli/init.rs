@@ -1,6 +1,5 @@
 //! `gleaner init`.
 
-use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -9,7 +8,7 @@ use anyhow::{Context, bail};
 use super::exit::Usage;
 use super::output::print;
 use crate::config::{Allowlist, Config, Source, replace_file};
-use crate::maintain::starter;
+use crate::maintain::{shipped, starter};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  \
@@ -37,7 +36,11 @@ pub fn run(config: &Path, args: Args) -> anyhow::Result<ExitCode> {
         if has_identity {
             Config::parse(&source).map_err(|mistake| Usage(mistake.message))?;
         }
-        write(config, &source.text)?;
+        config
+            .parent()
+            .map_or(Ok(()), std::fs::create_dir_all)
+            .and_then(|()| replace_file(config, &source.text))
+            .with_context(|| format!("cannot write {}", config.display()))?;
         news.push(format!("Wrote {}.", config.display()));
     } else if has_identity {
         bail!(Usage(format!(
@@ -50,13 +53,12 @@ pub fn run(config: &Path, args: Args) -> anyhow::Result<ExitCode> {
 
     let allowlist = Config::allowlist_in(config)?;
     if Allowlist::files(&allowlist).is_ok_and(|files| !files.is_empty()) {
-        news.push(format!("Kept the allowlist in {}.", allowlist.display()));
+        news.push(format!(
+            "Kept the allowlist in {}. `gleaner allowlist update` takes what is new in the shipped one.",
+            allowlist.display()
+        ));
     } else {
-        if allowlist.extension().is_some_and(|extension| extension == "toml") {
-            write(&allowlist, &starter::ALLOWLIST.map(|(_, text)| text).join("\n"))?;
-        } else {
-            starter::ALLOWLIST.iter().try_for_each(|(name, text)| write(&allowlist.join(name), text))?;
-        }
+        shipped::install(&allowlist)?;
         let count = Allowlist::load(&allowlist)?.sites.len();
         news.push(format!(
             "Wrote {count} sites to {}. Their addresses have not been checked live.",
@@ -76,8 +78,3 @@ pub fn run(config: &Path, args: Args) -> anyhow::Result<ExitCode> {
 const NEXT_STEPS: &str = "  gleaner bot-page --format html     the page to publish at `info_url`
   gleaner allowlist check --online   finds start pages that are dead or have moved
   gleaner crawl --until 06:00        the first night";
-
-fn write(file: &Path, text: &str) -> anyhow::Result<()> {
-    let written = file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| replace_file(file, text));
-    written.with_context(|| format!("cannot write {}", file.display()))
-}

@@ -93,12 +93,17 @@ impl Allowlist {
         self.positions.get(&id.to_ascii_lowercase()).map(|&position| &self.sites[position])
     }
 
+    /// What to tell someone who has named a site that is not listed.
+    pub fn no_such_site(&self, id: &str) -> String {
+        let meant = nearest(id, self.sites.iter().map(|site| site.id.as_str()));
+        let advice = meant.map(|id| format!(" Did you mean `{id}`?")).unwrap_or_default();
+        format!("the allowlist has no site `{id}`.{advice}")
+    }
+
     /// The sites with these ids in the order listed, or every site if none is named.
     pub fn select(&self, ids: &[String]) -> Result<Vec<&Site>, String> {
         if let Some(unknown) = ids.iter().find(|id| self.site(id).is_none()) {
-            let meant = nearest(unknown, self.sites.iter().map(|site| site.id.as_str()));
-            let advice = meant.map(|id| format!(" Did you mean `{id}`?")).unwrap_or_default();
-            return Err(format!("the allowlist has no site `{unknown}`.{advice}"));
+            return Err(self.no_such_site(unknown));
         }
         let is_named =
             |site: &&Site| ids.is_empty() || ids.iter().any(|id| id.eq_ignore_ascii_case(&site.id));

@@ -6,12 +6,14 @@ use std::fmt;
 use url::Url;
 
 use super::{bare_host, start_key};
-use crate::config::{Allowlist, HostPattern, Job, Prefix, Site, host_name};
+use crate::config::{Allowlist, HostPattern, Job, Prefix, Site, SiteKind};
 use crate::rules::{address, scope};
 
 pub struct Mistake<'a> {
     pub site: &'a Site,
     pub message: String,
+    /// The other site, where it takes two.
+    pub clashes_with: Option<&'a Site>,
 }
 
 impl fmt::Display for Mistake<'_> {
@@ -23,38 +25,42 @@ impl fmt::Display for Mistake<'_> {
     }
 }
 
-/// Every mistake, in the order of the sites. Sites with different jobs may cover the same pages.
+/// Every mistake, in the order of the sites. Sites with different jobs may cover the same pages, and
+/// authorities may share a start URL, as some share one service.
 pub fn mistakes(allowlist: &Allowlist) -> Vec<Mistake<'_>> {
     let claims = Claims::of(&allowlist.sites);
     let mut starts: HashMap<(Job, String), &Site> = HashMap::new();
     let mut mistakes = Vec::new();
     for site in &allowlist.sites {
-        let mut messages = Vec::new();
+        let own = |message| Mistake { site, message, clashes_with: None };
         for start in &site.start {
-            messages.extend(shut_out(allowlist, site, start));
+            mistakes.extend(shut_out(site, start).map(own));
             let key = (site.job, start_key(start));
-            if let Some(first) = starts.get(&key) {
-                messages
-                    .push(format!("{start} is a duplicate of a start URL of `{}`. Remove one.", first.id));
+            if let Some(&first) = starts.get(&key).filter(|first| !is_shared_service(site, first)) {
+                let message = format!("{start} is a duplicate of a start URL of `{}`. Remove one.", first.id);
+                mistakes.push(Mistake { site, message, clashes_with: Some(first) });
             } else if let Some(other) = claims.holder(site, start) {
-                messages.push(format!(
+                let message = format!(
                     "{start} overlaps `{}`, which covers it already. Merge the sites, or add it to that one's `exclude`.",
                     other.id
-                ));
+                );
+                mistakes.push(Mistake { site, message, clashes_with: Some(other) });
             }
             starts.entry(key).or_insert(site);
         }
-        messages.extend(idle_rules(site));
-        mistakes.extend(messages.into_iter().map(|message| Mistake { site, message }));
+        mistakes.extend(idle_rules(site).map(own));
     }
     mistakes
 }
 
+fn is_shared_service(one: &Site, other: &Site) -> bool {
+    one.kind != SiteKind::School
+        && one.la_code.as_ref().zip(other.la_code.as_ref()).is_some_and(|(a, b)| a != b)
+}
+
 /// Why `start` would never be requested for `site`.
-pub(super) fn shut_out(allowlist: &Allowlist, site: &Site, start: &Url) -> Option<String> {
-    let cause = if let Some(exclusion) = allowlist.exclusions.covering(host_name(start)) {
-        format!("{} is excluded. Remove the site, or the exclusion if its owner agrees", exclusion.host)
-    } else if let Some(prefix) = site.exclude.iter().find(|prefix| prefix.covers(start)) {
+fn shut_out(site: &Site, start: &Url) -> Option<String> {
+    let cause = if let Some(prefix) = site.exclude.iter().find(|prefix| prefix.covers(start)) {
         format!("the site's own `exclude` of \"{prefix}\" covers it. Narrow that, or start elsewhere")
     } else if address::spelt_in(start).is_some_and(|address| !address::may_be_listed(address)) {
         "no allowlist may name that address".to_owned()

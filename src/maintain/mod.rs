@@ -1,13 +1,17 @@
 //! The maintainers' tools: starting a workspace, and checking, growing and editing its allowlist.
 
+mod change;
 pub mod check;
+mod draft;
 pub mod edit;
 pub mod online;
 mod platforms;
 pub mod register;
 pub mod schools;
+pub mod shipped;
 pub mod starter;
 pub mod suggest;
+pub mod update;
 
 use url::Url;
 

@@ -1,14 +1,16 @@
 //! Which of the register's schools to add to the allowlist, and why the rest are left out.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use strum::Display;
 use url::Url;
 
-use super::edit::NewSite;
+use super::draft::Draft;
+use super::edit::{Facts, NewSite};
 use super::register::{AUTHORITY, School, TYPE, letters_of, whole_number};
 use super::start_key;
-use crate::config::{Allowlist, HostPattern, Job, SiteKind, WebAddress, host_name};
+use crate::config::{Allowlist, Error, HostPattern, Job, Site, SiteKind, WebAddress, host_name};
 use crate::rules::address;
 
 #[derive(Clone, Debug, Default)]
@@ -57,12 +59,18 @@ impl Reason {
 #[derive(Debug, Default)]
 pub struct Import<'a> {
     pub added: Vec<NewSite>,
+    /// Schools that are listed already, by id, with the facts that each lacks.
+    pub filled_in: BTreeMap<&'a str, (&'a Site, Facts)>,
     pub skipped: BTreeMap<Reason, Vec<&'a School>>,
 }
 
 impl<'a> Import<'a> {
     /// Fails if a filter matches no school at all, as that is a slip in typing it.
-    pub fn of(register: &'a [School], selection: &Selection, allowlist: &Allowlist) -> Result<Self, String> {
+    pub fn of(
+        register: &'a [School],
+        selection: &Selection,
+        allowlist: &'a Allowlist,
+    ) -> Result<Self, String> {
         let unmatched = |wanted: &[String], matches: fn(&School, &str) -> bool, columns: [&str; 2]| {
             let wanted =
                 wanted.iter().find(|wanted| !register.iter().any(|school| matches(school, wanted)))?;
@@ -76,8 +84,17 @@ impl<'a> Import<'a> {
         let mut taken: HashSet<_> = harvested.flat_map(|site| &site.start).map(start_key).collect();
         let mut import = Self::default();
         let mut urns = HashSet::new();
+        let index = Index::of(allowlist, register);
         for school in register {
-            let site = site_for(school, selection, allowlist).and_then(|site| {
+            let listed = index.entry_for(school);
+            let site = selection.admits(school).and_then(|urn| {
+                let mut facts = index.facts(school, urn);
+                if let Some(site) = listed {
+                    facts.retain(|(key, _)| lacks(site, key));
+                    import.filled_in.extend((!facts.is_empty()).then_some((site.id.as_str(), (site, facts))));
+                    return Err(standing(school, site));
+                }
+                let site = site_for(school, urn, facts, selection, allowlist)?;
                 if !urns.insert(school.urn) {
                     Err(Reason::AlreadyListed)
                 } else if !taken.insert(start_key(&site.start[0])) {
@@ -93,46 +110,148 @@ impl<'a> Import<'a> {
         }
         Ok(import)
     }
+
+    /// Writes it to the allowlist at `path`, and gives the files that changed.
+    pub fn save(&self, path: &Path) -> Result<Vec<PathBuf>, Error> {
+        let mut draft = Draft::of(path);
+        draft.edit_sites(self.filled_in.values().map(|(site, _)| *site), |id, table| {
+            self.filled_in[id].1.iter().for_each(|(key, text)| table[key] = toml_edit::value(text));
+        })?;
+        self.added.iter().try_for_each(|site| draft.add_site(site))?;
+        draft.save()
+    }
 }
 
-fn site_for(school: &School, selection: &Selection, allowlist: &Allowlist) -> Result<NewSite, Reason> {
-    let urn = school.urn.ok_or(Reason::BadRow)?;
-    let id = format!("school-{urn}");
-    let passes = |wanted: &[String], matches: fn(&School, &str) -> bool| {
-        wanted.is_empty() || wanted.iter().any(|wanted| matches(school, wanted))
-    };
-    // "Open, but proposed to close" is open; "Proposed to open" is not.
-    let is_open = letters_of(&school.status).starts_with("open");
-    let start = website(&school.website);
-    let differs = |starts: &[Url]| {
-        start.as_ref().is_some_and(|new| starts.iter().all(|old| start_key(old) != start_key(new)))
-    };
-    match allowlist.site(&id) {
-        _ if !passes(&selection.authorities, is_in_authority) => Err(Reason::OtherAuthority),
-        _ if !passes(&selection.types, is_of_type) => Err(Reason::OtherType),
-        Some(_) if !is_open => Err(Reason::ClosedSince),
-        Some(listed) if differs(&listed.start) => Err(Reason::WebsiteChanged),
-        Some(_) => Err(Reason::AlreadyListed),
-        None if !is_open => Err(Reason::NotOpen),
-        None if school.website.is_empty() => Err(Reason::NoWebsite),
-        None => {
-            let start = start.ok_or(Reason::BadWebsite)?;
-            if allowlist.exclusions.covering(host_name(&start)).is_some() {
-                return Err(Reason::Excluded);
-            }
-            let name = if school.name.is_empty() { format!("School {urn}") } else { school.name.clone() };
-            let document_hosts = selection.document_hosts.clone();
-            Ok(NewSite {
-                id,
-                name,
-                kind: SiteKind::School,
-                job: Job::Harvest,
-                start: vec![start],
-                hosts: Vec::new(),
-                document_hosts,
-            })
+impl Selection {
+    /// The school's URN, if it is one that was asked for.
+    fn admits(&self, school: &School) -> Result<u32, Reason> {
+        let passes = |wanted: &[String], matches: fn(&School, &str) -> bool| {
+            wanted.is_empty() || wanted.iter().any(|wanted| matches(school, wanted))
+        };
+        match school.urn.ok_or(Reason::BadRow)? {
+            _ if !passes(&self.authorities, is_in_authority) => Err(Reason::OtherAuthority),
+            _ if !passes(&self.types, is_of_type) => Err(Reason::OtherType),
+            urn => Ok(urn),
         }
     }
+}
+
+/// The allowlist, by the keys on which the register joins it.
+struct Index<'a> {
+    allowlist: &'a Allowlist,
+    by_urn: HashMap<u32, &'a Site>,
+    councils: HashMap<&'a str, &'a Site>,
+}
+
+impl<'a> Index<'a> {
+    fn of(allowlist: &'a Allowlist, register: &[School]) -> Self {
+        let mut on_website: HashMap<String, HashSet<u32>> = HashMap::new();
+        for school in register.iter().filter(|school| is_open(school)) {
+            if let Some(start) = website(&school.website) {
+                on_website.entry(start_key(&start)).or_default().extend(school.urn);
+            }
+        }
+        // A school that was listed by hand is known by its website, unless schools share that.
+        let by_website = |site: &Site| {
+            let urns = site.start.iter().find_map(|start| on_website.get(&start_key(start)))?;
+            urns.iter().next().copied().filter(|_| urns.len() == 1)
+        };
+        let urn_of = |site: &Site| match site
+            .urn
+            .as_deref()
+            .or(site.id.strip_prefix("school-"))
+            .and_then(whole_number)
+        {
+            None if site.job == Job::Harvest => by_website(site),
+            urn => urn,
+        };
+        let of_kind = |kind| allowlist.sites.iter().filter(move |site| site.kind == kind);
+        Self {
+            allowlist,
+            by_urn: of_kind(SiteKind::School).filter_map(|site| Some((urn_of(site)?, site))).collect(),
+            councils: of_kind(SiteKind::Council)
+                .filter_map(|site| Some((site.la_code.as_deref()?, site)))
+                .collect(),
+        }
+    }
+
+    fn entry_for(&self, school: &School) -> Option<&'a Site> {
+        let urn = school.urn?;
+        self.allowlist.site(&id_for(urn)).or_else(|| self.by_urn.get(&urn).copied())
+    }
+
+    /// The GSS code comes from the school's council, as the register's may be out of date.
+    fn facts(&self, school: &School, urn: u32) -> Facts {
+        // The register writes 000 for a school that is in no authority.
+        let la_code =
+            whole_number(&school.authority[0]).filter(|code| *code > 0).map(|code| code.to_string());
+        let council = la_code.as_deref().and_then(|code| self.councils.get(code));
+        let facts = [
+            ("urn", Some(urn.to_string())),
+            ("school_type", Some(school.types[0].clone()).filter(|name| !name.is_empty())),
+            ("la_code", la_code),
+            ("gss_code", council.and_then(|council| council.gss_code.clone())),
+            ("region", council.and_then(|council| council.region.clone())),
+        ];
+        facts.into_iter().filter_map(|(key, text)| Some((key, text?))).collect()
+    }
+}
+
+fn lacks(site: &Site, key: &str) -> bool {
+    let Site { urn, school_type, la_code, gss_code, region, .. } = site;
+    let own = [
+        ("urn", urn),
+        ("school_type", school_type),
+        ("la_code", la_code),
+        ("gss_code", gss_code),
+        ("region", region),
+    ];
+    own.iter().any(|(name, text)| *name == key && text.is_none())
+}
+
+fn id_for(urn: u32) -> String {
+    format!("school-{urn}")
+}
+
+/// "Open, but proposed to close" is open; "Proposed to open" is not.
+fn is_open(school: &School) -> bool {
+    letters_of(&school.status).starts_with("open")
+}
+
+/// How a school that is listed stands in the register.
+fn standing(school: &School, listed: &Site) -> Reason {
+    match website(&school.website) {
+        _ if !is_open(school) => Reason::ClosedSince,
+        Some(new) if listed.start.iter().all(|old| start_key(old) != start_key(&new)) => {
+            Reason::WebsiteChanged
+        }
+        _ => Reason::AlreadyListed,
+    }
+}
+
+fn site_for(
+    school: &School,
+    urn: u32,
+    facts: Facts,
+    selection: &Selection,
+    allowlist: &Allowlist,
+) -> Result<NewSite, Reason> {
+    let start = match website(&school.website) {
+        _ if !is_open(school) => Err(Reason::NotOpen),
+        _ if school.website.is_empty() => Err(Reason::NoWebsite),
+        Some(start) if allowlist.exclusions.covering(host_name(&start)).is_some() => Err(Reason::Excluded),
+        start => start.ok_or(Reason::BadWebsite),
+    }?;
+    Ok(NewSite {
+        id: id_for(urn),
+        name: if school.name.is_empty() { format!("School {urn}") } else { school.name.clone() },
+        kind: SiteKind::School,
+        job: Job::Harvest,
+        start: vec![start],
+        hosts: Vec::new(),
+        document_hosts: selection.document_hosts.clone(),
+        facts,
+    })
 }
 
 fn is_in_authority(school: &School, wanted: &str) -> bool {

@@ -1,4 +1,6 @@
-//! `allowlist check` and `allowlist add`.
+//! `allowlist check`, `add` and `remove`.
+
+mod updates;
 
 use std::fs;
 
@@ -26,7 +28,6 @@ fn check_finds_each_kind_of_mistake_with_its_line() {
         (send.clone() + &site("b", "https://www.example.org/send/ehcp", ""), "overlaps `a`"),
         (site("b", "https://example.org/", "include = [\"/\"]") + &send, "overlaps `b`"),
         (site("a", "https://example.org/send", "exclude = [\"/se\"]"), "own `exclude` of \"/se\""),
-        (send.clone() + "[[excluded]]\nhost = \"example.org\"", "example.org is excluded"),
         (site("a", "https://example.org/", "include = [\"/a/b\"]\nexclude = [\"/a\"]"), "does nothing"),
         (
             site("a", "https://example.org/", "exclude = [\"https://example.com/a\"]"),
@@ -45,9 +46,24 @@ fn sites_may_share_a_host_and_jobs_may_share_pages() {
         site("b", "https://example.org/sender", ""),
         site("c", "https://example.org/send", "job = \"audit\""),
         site("d", "https://example.org/send/iass", ""),
-        site("e", "https://example.org/", ""),
+        site(
+            "e",
+            "https://example.org/",
+            "hosts = [\"*.example.org\"]\nexclude = [\"https://jobs.example.org/\"]",
+        ),
+        site("f", "https://example.net/joint-offer", "la_code = \"901\""),
+        site("g", "https://example.net/joint-offer", "la_code = \"902\""),
     ];
     assert!(mistakes_in(&sites.concat()).contains("Mistakes: 0"));
+}
+
+#[test]
+fn an_exclusion_is_no_mistake_but_nothing_is_added_on_its_host() {
+    let allowlist = site("a", "https://www.example.org/send/", "[[excluded]]\nhost = \"example.org\"");
+    assert!(mistakes_in(&allowlist).contains("Mistakes: 0"));
+    let world = World::new();
+    world.allowlist(&allowlist);
+    assert!(world.stderr(&["allowlist", "add", "a", "--host", "*.example.org"], 2).contains("is excluded"));
 }
 
 #[test]
@@ -136,4 +152,19 @@ fn add_refuses_a_mistake_and_changes_nothing() {
         assert!(said.contains(complaint), "{said}");
     }
     assert_eq!(fs::read_to_string(world.path("sites.toml")).unwrap(), WITH_COMMENTS);
+}
+
+#[test]
+fn remove_takes_out_one_site_and_its_own_comment() {
+    let world = World::new();
+    let excluded = "\n[[excluded]]\nhost = 'example.net'\n";
+    let after_removing = |id| {
+        world.allowlist(&(WITH_COMMENTS.to_owned() + excluded).replace('\n', "\r\n"));
+        world.stdout(&["allowlist", "remove", id]);
+        fs::read_to_string(world.path("sites.toml")).unwrap().replace("\r\n", "\n")
+    };
+    let (first, second) = WITH_COMMENTS.split_at(WITH_COMMENTS.find("# Second").unwrap());
+    assert_eq!(after_removing("A"), format!("# Our sites\n\n{second}{excluded}"));
+    assert_eq!(after_removing("b"), format!("{first}# The end\n{excluded}"));
+    assert!(world.stderr(&["allowlist", "remove", "b"], 2).contains("no site `b`"));
 }

@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use gleaner::config::Allowlist;
+use gleaner::config::{Allowlist, Site};
 
-use crate::harness::World;
+use crate::harness::{World, site};
 
 const REGISTER: &str = "\
 URN,LA (code),LA (name),EstablishmentName,TypeOfEstablishment (name),EstablishmentStatus (name),SchoolWebsite
@@ -59,6 +59,36 @@ fn open_schools_with_a_website_are_taken_once_and_the_rest_explained() {
         "{said}"
     );
     assert_eq!(schools(&world), expected);
+}
+
+#[test]
+fn schools_carry_their_authority_urn_and_type_and_listed_ones_are_filled_in() {
+    let world = World::new();
+    let school = |id, start, more| site(id, start, more).replace("council", "school");
+    world.allowlist(
+        &[
+            site("kent", "https://example.org/", "la_code = \"886\"\ngss_code = \"E10000016\""),
+            school("becket", "http://becket.example.org", "# listed by hand"),
+            school("school-100002", "http://hill.example.org/", "school_type = \"Our own word\""),
+        ]
+        .concat(),
+    );
+    assert!(import(&world, REGISTER, &[]).contains("Added 1 of 9 schools, with codes and types for 2"));
+    let sites = Allowlist::load(&world.path("sites.toml")).unwrap().sites;
+    let facts = |site: &Site| {
+        [&site.urn, &site.la_code, &site.gss_code, &site.school_type]
+            .map(|fact| fact.as_deref().unwrap_or("-"))
+            .join(" ")
+    };
+    assert_eq!(
+        sites[1..].iter().map(facts).collect::<Vec<_>>(),
+        [
+            "100001 886 E10000016 Community special school",
+            "100002 886 E10000016 Our own word",
+            "100009 801 - Academy special converter"
+        ]
+    );
+    assert!(!import(&world, REGISTER, &[]).contains("Saved"));
 }
 
 #[test]

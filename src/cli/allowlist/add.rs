@@ -1,18 +1,15 @@
 //! `gleaner allowlist add`.
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::bail;
 use url::Url;
 
-use super::command_for;
+use super::saved;
 use crate::cli::exit::Usage;
 use crate::cli::output::print;
 use crate::config::{Allowlist, Config, HostPattern, Job, Site, SiteKind, WebAddress};
-use crate::maintain::check::mistakes;
-use crate::maintain::edit::{Change, Draft, NewSite};
+use crate::maintain::edit::{self, Change, NewSite};
 use crate::maintain::suggest::{Kind, suggestions};
 use crate::store::Store;
 
@@ -57,28 +54,23 @@ fn web_address(text: &str) -> Result<Url, String> {
 
 pub fn run(config: &Path, path: &Path, args: Args) -> anyhow::Result<ExitCode> {
     let allowlist = Allowlist::load(path)?;
-    let mut draft = Draft::of(path);
     let id = args.id.as_deref().unwrap_or_default();
     let news = if !args.suggested.is_empty() {
-        accept(&Config::load(config)?, &allowlist, &args, &mut draft)?
+        accept(&Config::load(config)?, &allowlist, &args)?
     } else if let Some(site) = allowlist.site(id) {
-        let changes = changes_to(site, &args)?;
-        draft.change_sites(&allowlist, &changes.iter().map(|change| (id, change)).collect::<Vec<_>>())?;
-        refuse_new_mistakes(&allowlist, &draft)?;
-        format!("Changed `{}`.", site.id)
+        let files = edit::change_site(path, id, &changes_to(site, &args)?)?;
+        format!("Changed `{}`.{}", site.id, saved(&files))
     } else {
-        draft.add_sites(&[new_site(id, &allowlist, &args)?])?;
-        refuse_new_mistakes(&allowlist, &draft)?;
-        format!("Added `{id}`. Try it with `gleaner allowlist check --online --site {id}`.")
+        let files = edit::add_site(path, &new_site(id, &allowlist, &args)?)?;
+        format!("Added `{id}`. Try it with `gleaner allowlist check --online --site {id}`.{}", saved(&files))
     };
-    let saved = draft.save()?.iter().map(|file| format!("\nSaved {}.", file.display())).collect::<String>();
-    print(&(news + &saved))?;
+    print(&news)?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn new_site(id: &str, allowlist: &Allowlist, args: &Args) -> Result<NewSite, Usage> {
     let (Some(name), Some(kind), [_, ..]) = (&args.name, args.kind, &args.start[..]) else {
-        let unknown = allowlist.select(&[id.to_owned()]).err().unwrap_or_default();
+        let unknown = allowlist.no_such_site(id);
         return Err(Usage(format!("{unknown} To add a new one, give --name, --kind and --start.")));
     };
     Ok(NewSite {
@@ -89,6 +81,7 @@ fn new_site(id: &str, allowlist: &Allowlist, args: &Args) -> Result<NewSite, Usa
         start: args.start.clone(),
         hosts: args.hosts.clone(),
         document_hosts: args.document_hosts.clone(),
+        facts: Vec::new(),
     })
 }
 
@@ -101,9 +94,6 @@ fn changes_to(site: &Site, args: &Args) -> Result<Vec<Change>, Usage> {
     }
     let mut changes: Vec<_> = args.start.iter().cloned().map(Change::AddStart).collect();
     if let Some((from, to)) = args.replacing.clone().zip(args.start.first().cloned()) {
-        if !site.start.contains(&from) {
-            return Err(Usage(format!("{from} is not a start URL of `{id}`.")));
-        }
         changes[0] = Change::MoveStart { from, to };
     }
     changes.extend(args.hosts.iter().cloned().map(Change::AddHost));
@@ -114,27 +104,14 @@ fn changes_to(site: &Site, args: &Args) -> Result<Vec<Change>, Usage> {
     Ok(changes)
 }
 
-fn accept(config: &Config, allowlist: &Allowlist, args: &Args, draft: &mut Draft) -> anyhow::Result<String> {
+fn accept(config: &Config, allowlist: &Allowlist, args: &Args) -> anyhow::Result<String> {
     allowlist.select(args.id.as_slice()).map_err(Usage)?;
     let mut found = suggestions(allowlist, &Store::open(&config.data)?)?;
     found.retain(|suggestion| {
         args.suggested.contains(&suggestion.kind)
             && args.id.as_ref().is_none_or(|id| id.eq_ignore_ascii_case(&suggestion.site.id))
     });
-    let changes: Vec<_> =
-        found.iter().map(|suggestion| (suggestion.site.id.as_str(), &suggestion.change)).collect();
-    draft.change_sites(allowlist, &changes)?;
-    let done: String = changes.iter().map(|(site, change)| command_for(site, change) + "\n").collect();
-    Ok(format!("{done}Suggestions accepted: {}.", changes.len()))
-}
-
-fn refuse_new_mistakes(before: &Allowlist, draft: &Draft) -> anyhow::Result<()> {
-    let known: HashSet<_> = mistakes(before).into_iter().map(|mistake| mistake.message).collect();
-    if let Some(new) = mistakes(&draft.load()?).iter().find(|mistake| !known.contains(&mistake.message)) {
-        bail!(Usage(format!(
-            "nothing was changed, as it would be a mistake in `{}`: {}",
-            new.site.id, new.message
-        )));
-    }
-    Ok(())
+    let files = edit::accept(&config.allowlist, &found)?;
+    let done: String = found.iter().map(|found| found.change.command(&found.site.id) + "\n").collect();
+    Ok(format!("{done}Suggestions accepted: {}.{}", found.len(), saved(&files)))
 }

@@ -8,7 +8,6 @@ use std::rc::Rc;
 use futures_util::{StreamExt, stream};
 use serde_json::json;
 
-use super::command_for;
 use crate::cli::exit::{self, Usage};
 use crate::cli::output::{print, print_json, tell};
 use crate::config::{Allowlist, Config, Site};
@@ -85,7 +84,7 @@ async fn probe(
     while let Some(probes) = visits.next().await {
         for Probe { site, start, verdict, detail, remedy } in probes? {
             *counts.entry(verdict).or_default() += 1;
-            let command = remedy.map(|change| command_for(&site.id, &change));
+            let command = remedy.map(|change| change.command(&site.id));
             if as_json {
                 print_json(
                     &json!({ "site": site.id, "url": start, "verdict": verdict, "detail": detail, "command": command }),

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use super::saved;
 use crate::cli::exit::Usage;
 use crate::cli::output::print;
 use crate::config::{Allowlist, HostPattern};
-use crate::maintain::edit::Draft;
 use crate::maintain::register::{self, School};
 use crate::maintain::schools::{Import, Reason, Selection};
 
@@ -44,15 +44,16 @@ pub fn run(path: &Path, args: Args) -> anyhow::Result<ExitCode> {
         Selection { authorities: args.authorities, types: args.types, document_hosts: args.document_hosts };
     let import = Import::of(&register, &selection, &allowlist).map_err(Usage)?;
     let counts = format!("{} of {} schools", import.added.len(), register.len());
+    let filling = match import.filled_in.len() {
+        0 => String::new(),
+        count => format!(", with codes and types for {count} already listed"),
+    };
     let mut lines = Vec::new();
     if args.dry_run {
         lines.extend(import.added.iter().map(ToString::to_string));
-        lines.push(format!("Would add {counts}."));
+        lines.push(format!("Would add {counts}{filling}."));
     } else {
-        let mut draft = Draft::of(path);
-        draft.add_sites(&import.added)?;
-        lines.push(format!("Added {counts}."));
-        lines.extend(draft.save()?.iter().map(|file| format!("Saved {}.", file.display())));
+        lines.push(format!("Added {counts}{filling}.{}", saved(&import.save(path)?)));
     }
     for (&reason, schools) in &import.skipped {
         lines.push(format!("Skipped {}: {reason}", schools.len()));

@@ -4,7 +4,6 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::command_for;
 use crate::cli::exit::Usage;
 use crate::cli::output::{print, print_json, tell};
 use crate::config::{Allowlist, Config};
@@ -46,7 +45,7 @@ pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
     for (kind, heading) in HEADINGS {
         let of_kind = found.iter().filter(|suggestion| suggestion.kind == kind);
         for (place, Suggestion { site, change, evidence, .. }) in of_kind.enumerate() {
-            let command = command_for(&site.id, change);
+            let command = change.command(&site.id);
             if args.json {
                 print_json(
                     &json!({ "site": site.id, "kind": kind, "evidence": evidence, "command": command }),

@@ -1,8 +1,41 @@
 //! What a PDF's pages become in Markdown.
 
+mod long_tables;
+mod notes;
+mod tables;
+mod tags;
+mod titles;
+
 use lopdf::{Object, dictionary};
 
 use crate::documents::{Pdf, extract, line, markdown, styled};
+
+/// A line from one point to another, each given from the top left of the page.
+fn rule((left, top): (u32, u32), (right, bottom): (u32, u32)) -> String {
+    format!("{left} {} m {right} {} l S\n", 842 - top, 842 - bottom)
+}
+
+/// The borders of every cell between these edges.
+fn grid(columns: &[u32], rows: &[u32]) -> String {
+    let ends = |edges: &[u32]| (edges[0], edges[edges.len() - 1]);
+    let ((left, right), (top, bottom)) = (ends(columns), ends(rows));
+    let upright = columns.iter().map(|&x| rule((x, top), (x, bottom)));
+    upright.chain(rows.iter().map(|&y| rule((left, y), (right, y)))).collect()
+}
+
+/// Lines of text 12 points apart, whose cells are parted by bars and begin at `starts`.
+fn rows(starts: &[u32], top: u32, texts: &[&str]) -> String {
+    let cells = (0..).zip(texts).flat_map(|(row, text)| {
+        text.split('|').zip(starts).map(move |(cell, &x)| line(x, top + 12 * row, cell))
+    });
+    cells.collect()
+}
+
+/// The rows of the tables in some Markdown, with only bars between their cells.
+fn table_rows(markdown: &str) -> Vec<String> {
+    let rows = markdown.lines().filter_map(|line| line.strip_prefix("| ")?.strip_suffix(" |"));
+    rows.filter(|row| !row.starts_with("---")).map(|row| row.replace(" | ", "|")).collect()
+}
 
 #[test]
 fn lines_become_headings_paragraphs_and_lists() {

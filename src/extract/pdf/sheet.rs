@@ -61,7 +61,6 @@ pub struct Word {
     /// Only a gap parts it from the next word: no space was drawn.
     pub ends_at_gap: bool,
     /// That of its first glyph.
-    #[allow(dead_code, reason = "for tags")]
     pub marking: Marking,
 }
 

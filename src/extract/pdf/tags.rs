@@ -1,20 +1,125 @@
-//! What a PDF's own tags say of its pages.
+//! What a PDF's own tags say of its pages: which words are headings, and which are the cells of tables
+//! (ISO 32000-1, 14.7 and 14.8.4). `layout` believes them only where the page agrees.
+
+use lopdf::{Dictionary, Object};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::File;
-use super::layout::{self, Page};
+use super::layout::{self, Page, Place, Role, Roles};
 use super::sheet::Sheet;
 use super::tree::Leaf;
 
+/// Tags that are nested deeper than this are passed over.
+const DEEPEST: usize = 64;
+
+/// The roles on each page.
 #[derive(Default)]
-pub struct Tags {}
+pub struct Tags(Vec<Roles>);
 
 impl Tags {
-    pub fn read(_file: &File, _pages: &[Leaf]) -> Self {
-        Self {}
+    pub fn read(file: &File, pages: &[Leaf]) -> Self {
+        let Some(root) = file.catalog().and_then(|catalog| file.dictionary(catalog, b"StructTreeRoot"))
+        else {
+            return Self::default();
+        };
+        let numbers = pages
+            .iter()
+            .enumerate()
+            .filter_map(|(number, leaf)| Some((std::ptr::from_ref(leaf.dictionary?), number)));
+        let mut walk = Walk {
+            file,
+            role_map: file.dictionary(root, b"RoleMap"),
+            page_numbers: numbers.collect(),
+            seen: FxHashSet::default(),
+            roles: vec![Roles::default(); pages.len()],
+        };
+        walk.children(root, Context::default());
+        // Damage to the tags is no damage to any page.
+        file.take_damage();
+        Self(walk.roles)
     }
 
     /// Lays out a page, which is counted from 0.
-    pub fn arrange(&self, _page: usize, sheet: &Sheet) -> Page {
-        layout::arrange(sheet)
+    pub fn arrange(&self, page: usize, sheet: &Sheet) -> Page {
+        layout::arrange_tagged(sheet, self.0.get(page).unwrap_or(&Roles::default()))
+    }
+}
+
+/// What an element inherits from those around it.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    depth: usize,
+    page: Option<usize>,
+    role: Role,
+    /// Tables and rows are known by how many elements came before them.
+    table: usize,
+}
+
+struct Walk<'a> {
+    file: &'a File,
+    role_map: Option<&'a Dictionary>,
+    page_numbers: FxHashMap<*const Dictionary, usize>,
+    seen: FxHashSet<*const Dictionary>,
+    roles: Vec<Roles>,
+}
+
+impl<'a> Walk<'a> {
+    fn children(&mut self, parent: &'a Dictionary, context: Context) {
+        for child in self.file.items(parent, b"K") {
+            match child {
+                Object::Integer(mcid) => self.content(*mcid, context),
+                Object::Dictionary(element) => self.element(element, context),
+                _ => {}
+            }
+        }
+    }
+
+    fn content(&mut self, mcid: i64, context: Context) {
+        if let (Some(page), Ok(mcid)) = (context.page, mcid.try_into())
+            && context.role != Role::default()
+        {
+            self.roles[page].insert(mcid, context.role);
+        }
+    }
+
+    fn element(&mut self, element: &'a Dictionary, mut context: Context) {
+        if context.depth > DEEPEST || !self.seen.insert(element) {
+            return;
+        }
+        context.depth += 1;
+        let page = self.file.dictionary(element, b"Pg");
+        context.page =
+            page.and_then(|page| self.page_numbers.get(&std::ptr::from_ref(page)).copied()).or(context.page);
+        if let Some(&Object::Integer(mcid)) = self.file.get(element, b"MCID").filter(|_| !element.has(b"Stm"))
+        {
+            return self.content(mcid, context);
+        }
+        match self.kind(element) {
+            b"Table" => context.table = self.seen.len(),
+            b"TR" => return self.row(element, context),
+            b"H" | b"Title" => context.role.heading = Some(1),
+            &[b'H', level @ b'1'..=b'6'] => context.role.heading = Some(usize::from(level - b'0')),
+            // Most of the tree lies beneath these, and says nothing that we use.
+            b"P" | b"L" | b"TOC" | b"Figure" if context.role == Role::default() => return,
+            _ => {}
+        }
+        self.children(element, context);
+    }
+
+    fn row(&mut self, row: &'a Dictionary, context: Context) {
+        let children = self.file.items(row, b"K").filter_map(|child| child.as_dict().ok());
+        let cells: Vec<_> = children.filter(|child| matches!(self.kind(child), b"TD" | b"TH")).collect();
+        let first = Place { table: context.table, row: self.seen.len(), column: 0, columns: cells.len() };
+        for (column, cell) in cells.into_iter().enumerate() {
+            let role = Role { cell: Some(Place { column, ..first }), heading: None };
+            self.element(cell, Context { role, ..context });
+        }
+    }
+
+    /// The standard name of an element's type, which a file may call by a name of its own.
+    fn kind(&self, element: &'a Dictionary) -> &'a [u8] {
+        let own = self.file.name(element, b"S").unwrap_or_default();
+        let mapped = |name: &&[u8]| self.file.name(self.role_map?, name);
+        std::iter::successors(Some(own), mapped).take(4).last().unwrap_or(own)
     }
 }

@@ -6,7 +6,7 @@ use crate::extract::pdf::sheet::{Sheet, Word};
 use crate::extract::script::{is_bullet, is_right_to_left, superscript};
 
 /// A gap of more ems than this is a tab, a gutter or the edge of a cell.
-const WIDEST_SPACE: f32 = 0.95;
+pub const WIDEST_SPACE: f32 = 0.95;
 
 #[derive(Clone)]
 pub struct Phrase<'a> {
@@ -136,6 +136,8 @@ pub fn line(sheet: &Sheet, phrases: &[Phrase]) -> Line {
         first_word_end: first.right,
         second_word_start: words().nth(1).map_or(first.right, |second| second.left),
         is_turned: false,
+        marking: chief.marking,
+        heading: None,
     }
 }
 

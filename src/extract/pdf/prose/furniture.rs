@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::extract::pdf::layout::{Item, Page};
+use crate::extract::pdf::layout::{Item, Line, Page};
 use crate::extract::script::lowered;
 
 /// How much of a page's height, at the top and at the bottom, furniture may stand in.
@@ -28,9 +28,13 @@ struct Candidate {
     /// It is furniture if many pages share one of these.
     signatures: Vec<u64>,
     is_page_number: bool,
+    /// The tags say that it is no part of the content.
+    is_artifact: bool,
 }
 
-pub fn remove(pages: &mut [Page], body_size: f32) {
+/// Gives the lines that were removed from the first page.
+pub fn remove(pages: &mut [Page], body_size: f32) -> Vec<Line> {
+    let mut first_removed = Vec::new();
     let count = pages.len();
     let candidates: Vec<Vec<Candidate>> =
         pages.iter().enumerate().map(|(number, page)| candidates(page, number, count, body_size)).collect();
@@ -44,6 +48,8 @@ pub fn remove(pages: &mut [Page], body_size: f32) {
         // Large type is more likely a title that a few slides share.
         let needed = if candidate.size > body_size * 1.2 {
             (count * 2 / 3).max(4)
+        } else if candidate.is_artifact {
+            2
         } else {
             (count / 2 + 1).clamp(2, 3)
         };
@@ -70,10 +76,15 @@ pub fn remove(pages: &mut [Page], body_size: f32) {
         if doomed.len() < page.items.len()
             || count > 1 && candidates.iter().all(|it| it.size <= body_size * 1.2)
         {
+            if number == 0 {
+                let removed = page.items.iter().enumerate().filter(|(index, _)| doomed.contains(index));
+                first_removed.extend(removed.flat_map(|(_, item)| item.lines()).cloned());
+            }
             let mut indices = 0..;
             page.items.retain(|_| indices.next().is_some_and(|index| !doomed.contains(&index)));
         }
     }
+    first_removed
 }
 
 /// The furniture that no other text stands outside, and that a gap parts from the body.
@@ -128,7 +139,8 @@ fn candidates(page: &Page, number: usize, count: usize, body_size: f32) -> Vec<C
                 .extend(folios.map(|(folio, rest)| place(&rest, Some(i64::from(folio) - number as i64))));
         }
         let is_page_number = edge != Edge::Turned && is_page_number(&text, count);
-        Some(Candidate { index, edge, near, far, size: first.size, signatures, is_page_number })
+        let is_artifact = first.marking.is_artifact;
+        Some(Candidate { index, edge, near, far, size: first.size, signatures, is_page_number, is_artifact })
     };
     page.items.iter().enumerate().filter_map(candidate).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::habits::Habits;
 use crate::extract::pdf::label::Label;
-use crate::extract::pdf::layout::Line;
+use crate::extract::pdf::layout::{Line, is_cut_short};
 use crate::extract::script::lowered;
 
 /// Lines shorter than this many ems may be an address or a list of names, each ended by its author.
@@ -39,7 +39,7 @@ fn right_margins(lines: &[&Line]) -> Vec<f32> {
     lines.iter().enumerate().map(margin).collect()
 }
 
-fn is_same_size(a: &Line, b: &Line) -> bool {
+pub fn is_same_size(a: &Line, b: &Line) -> bool {
     (a.size - b.size).abs() <= a.size * 0.08
 }
 
@@ -54,7 +54,7 @@ pub fn has_leader(text: &str) -> bool {
     text.contains(".....") || text.contains(". . . .") || text.contains("………")
 }
 
-fn starts_small(text: &str) -> bool {
+pub fn starts_small(text: &str) -> bool {
     let word = text.split(' ').next().unwrap_or_default();
     word.trim_start_matches(['(', '‘', '“']).starts_with(char::is_lowercase)
         && !word.contains('@')
@@ -62,11 +62,9 @@ fn starts_small(text: &str) -> bool {
         && !word.starts_with("http")
 }
 
-/// Whether a line stops on a word that cannot end a paragraph.
-fn is_cut_short(text: &str) -> bool {
-    const JOINING: &str = "a an the of to in on at by for with from as is are be that not than within under";
-    text.ends_with('-')
-        || text.rsplit(' ').next().is_some_and(|last| JOINING.split(' ').any(|word| word == last))
+/// Whether the words alone show that a sentence goes on.
+pub fn sentence_runs_on(text: &str, next: &str) -> bool {
+    !ends_sentence(text) && (starts_small(next) || is_cut_short(text))
 }
 
 /// Whether a paragraph goes on at the top of another column or page, where spacing tells nothing.
@@ -89,6 +87,7 @@ fn continues(paragraph: &[&Line], next: &Line, margin: f32, habits: &Habits, in_
         return last.bounds.width() > size * 8.0 && runs_over(last, next);
     }
     if !is_same_size(last, next)
+        || last.heading != next.heading && !sentence_runs_on(&last.text, &next.text)
         || has_leader(&last.text)
         || next.text.starts_with(|it| lowered(it).is_some())
     {
@@ -110,11 +109,12 @@ fn continues(paragraph: &[&Line], next: &Line, margin: f32, habits: &Habits, in_
             && is_inside
             && (is_wrapped || is_cut_short(&last.text));
     }
-    if !is_finished && (starts_small(&next.text) || is_cut_short(&last.text)) {
+    if sentence_runs_on(&last.text, &next.text) {
         return is_tight && (in_cell || last.is_bold == next.is_bold) || is_full && step < 2.3;
     }
     if size > habits.body_size * 1.15 {
-        return step < 1.65 && last.is_bold == next.is_bold && !is_finished;
+        let is_title = size > habits.body_size * 1.8 && !in_cell;
+        return step < if is_title { 2.4 } else { 1.65 } && last.is_bold == next.is_bold && !is_finished;
     }
     let indent = (next.bounds.left - last.bounds.left) / size;
     let is_hanging = paragraph.len() == 1 && Label::split(&first.text).is_some();

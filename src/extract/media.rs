@@ -54,7 +54,13 @@ pub enum MediaType {
     Csv,
     #[strum(serialize = "text/plain")]
     Text,
-    /// Images, scripts, feeds, archives and all else that has no text for us.
+    /// A zip file that holds documents.
+    #[strum(serialize = "application/zip")]
+    Zip,
+    /// A web page saved as one file (MHTML).
+    #[strum(serialize = "multipart/related")]
+    WebArchive,
+    /// Images, scripts, feeds and all else that has no text for us.
     #[strum(serialize = "application/octet-stream")]
     Other,
 }
@@ -85,14 +91,24 @@ impl MediaType {
             Self::Rtf => "rtf",
             Self::Csv => "csv",
             Self::Text => "txt",
+            Self::Zip => "zip",
+            Self::WebArchive => "mht",
             Self::Other => "bin",
         }
     }
 
     /// The format that a file's name claims.
     pub fn from_extension(extension: &str) -> Option<Self> {
-        let extension = if extension.eq_ignore_ascii_case("htm") { "html" } else { extension };
+        let spelling = [("htm", "html"), ("mhtml", "mht")]
+            .into_iter()
+            .find(|(other, _)| other.eq_ignore_ascii_case(extension));
+        let extension = spelling.map_or(extension, |(_, usual)| usual);
         Self::iter().find(|media| media.extension().eq_ignore_ascii_case(extension))
+    }
+
+    /// The kind of document that a whole name claims.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::from_extension(name.rsplit_once('.')?.1).filter(|media| media.is_document())
     }
 
     pub fn is_document(self) -> bool {
@@ -107,7 +123,9 @@ impl MediaType {
         let claimed =
             if label == "application/xhtml+xml" { Self::Html } else { label.parse().unwrap_or(Self::Other) };
         if bytes.starts_with(b"PK\x03\x04") {
-            return zip_package(bytes).unwrap_or(Self::Other);
+            // One that was cut short has lost its directory.
+            let is_cut = claimed == Self::Zip && zip_directory(bytes).is_none();
+            return if is_cut { claimed } else { zip_package(bytes).unwrap_or(Self::Other) };
         }
         if bytes.starts_with(b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1") {
             return compound_file(bytes, claimed);
@@ -123,6 +141,9 @@ impl MediaType {
         match (markup, claimed) {
             _ if head.opening.starts_with(b"{\\rtf") => Self::Rtf,
             (Markup::Html, _) | (Markup::Unknown, Self::Html) => Self::Html,
+            (Markup::None, _) if head.is_web_archive() => Self::WebArchive,
+            // Office 2003's XML is not read, and must not pass unnoticed.
+            (Markup::Xml, Self::Doc | Self::Xls) if head.holds(b"<?mso-application") => claimed,
             (Markup::Xml, _) => Self::Other,
             (_, Self::Html | Self::Text | Self::Csv) if head.is_binary => Self::Other,
             // Windows servers label CSV as Excel.
@@ -160,6 +181,18 @@ impl Head {
         let sample = &head[..head.len().min(1024)];
         let controls = sample.iter().filter(|byte| matches!(byte, 0..=8 | 14..=26 | 28..=31)).count();
         Self { is_binary: controls * 50 > sample.len(), opening: head.trim_ascii_start().to_vec() }
+    }
+
+    fn holds(&self, sign: &[u8]) -> bool {
+        memmem::find(&self.opening, sign).is_some()
+    }
+
+    fn is_web_archive(&self) -> bool {
+        let headers =
+            [&b"mime-version:"[..], b"from:", b"content-type:", b"subject:", b"message-id:", b"date:"];
+        headers.iter().any(|header| self.opening.starts_with(header))
+            && self.holds(b"mime-version:")
+            && (self.holds(b"multipart/related") || self.holds(b"content-type: text/html"))
     }
 
     fn markup(&self) -> Markup {
@@ -244,7 +277,18 @@ fn zip_package(bytes: &[u8]) -> Option<MediaType> {
     let names = zip_directory(bytes).unwrap_or(bytes);
     let lists = |name: &[u8]| memmem::find(names, name).is_some();
     let office = PARTS.into_iter().find(|(name, _)| lists(name)).map(|(_, media)| media);
-    office.or_else(|| (lists(b"META-INF/manifest.xml") && lists(b"content.xml")).then_some(MediaType::Odt))
+    let holds_documents =
+        || entry_names(names).any(|name| MediaType::from_name(&String::from_utf8_lossy(name)).is_some());
+    office
+        .or_else(|| (lists(b"META-INF/manifest.xml") && lists(b"content.xml")).then_some(MediaType::Odt))
+        .or_else(|| holds_documents().then_some(MediaType::Zip))
+}
+
+fn entry_names(directory: &[u8]) -> impl Iterator<Item = &[u8]> {
+    memmem::find_iter(directory, b"PK\x01\x02").filter_map(|at| {
+        let length = u16::from_le_bytes(*directory.get(at + 28..)?.first_chunk()?);
+        directory.get(at + 46..)?.get(..length.into())
+    })
 }
 
 fn zip_directory(bytes: &[u8]) -> Option<&[u8]> {

@@ -1,6 +1,8 @@
 //! Bytes in, text and links out. Nothing here touches a socket, SQL or the clock.
 
+mod bundle;
 pub mod charset;
+mod colour;
 mod document;
 pub mod fingerprint;
 pub mod html;
@@ -15,6 +17,7 @@ mod reading;
 mod script;
 pub mod sitemap;
 mod symbols;
+mod web_archive;
 mod xml;
 
 use url::Url;
@@ -36,13 +39,31 @@ pub struct Source<'a> {
 }
 
 /// Reads a body in this process, with no limit on time or memory: foreign bytes go through `worker::Pool`.
-pub fn read(source: Source<'_>, style: Style, mut ocr: Ocr) -> Reading {
-    let reading = match source.media {
-        MediaType::Html => html::read(&source.body, source.url, source.content_type, style),
-        MediaType::Pdf => pdf::read(source.body, style, &mut ocr),
-        _ => office::read(source, style),
-    };
-    Reading { awaiting_ocr: ocr.awaited(), ..reading }
+pub fn read(source: Source<'_>, style: Style, ocr: Ocr) -> Reading {
+    let mut reader = Reader { url: source.url, style, ocr, depth: 0 };
+    let reading = reader.read(source.media, source.body, source.content_type);
+    Reading { awaiting_ocr: reader.ocr.awaited(), ..reading }
+}
+
+/// What the documents in one body share.
+struct Reader<'a, 'o> {
+    url: &'a Url,
+    style: Style,
+    ocr: Ocr<'o>,
+    /// How many files, such as zip files, the one being read is inside.
+    depth: usize,
+}
+
+impl Reader<'_, '_> {
+    fn read(&mut self, media: MediaType, body: Vec<u8>, content_type: Option<&str>) -> Reading {
+        match media {
+            MediaType::Html => html::read(&body, self.url, content_type, self.style),
+            MediaType::Pdf => pdf::read(body, self),
+            MediaType::Zip => bundle::read_zip(&body, self),
+            MediaType::WebArchive => web_archive::read(&body, self.url, self.style),
+            _ => office::read(Source { body, media, url: self.url, content_type }, self.style),
+        }
+    }
 }
 
 /// OCR of one of the pictures that a reading awaits, in the form that `Ocr::earlier` takes.

@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::VERSION;
 
 const PICTURE_LIMIT: u32 = 300;
+/// Out of 100. Clean print scores over 90.
+const SURE: f32 = 80.0;
+const FEWEST_WORDS: usize = 5;
 const PROGRAM: &str = "tesseract";
 
 pub fn has_ocr() -> bool {
@@ -28,6 +31,8 @@ pub enum Error {
     TooMany,
     #[error("the picture could not be drawn for OCR")]
     CannotDraw,
+    #[error("OCR could make nothing of it either")]
+    NoBetter,
     #[error("tesseract failed: {0}")]
     Tesseract(String),
 }
@@ -39,6 +44,32 @@ impl From<io::Error> for Error {
         } else {
             Self::Tesseract(error.to_string())
         }
+    }
+}
+
+/// A picture, with a byte for each pixel.
+pub struct Greys {
+    width: usize,
+    pixels: Vec<u8>,
+}
+
+impl Greys {
+    pub fn of(width: usize, pixels: impl Iterator<Item = [u8; 3]>) -> Self {
+        let grey = |[red, green, blue]: [u16; 3]| ((red * 77 + green * 150 + blue * 29) >> 8) as u8;
+        Self { width, pixels: pixels.map(|pixel| grey(pixel.map(u16::from))).collect() }
+    }
+
+    /// Writing leaves most of a picture in one tone, that of the paper. A photograph has no such tone.
+    pub fn is_photograph(&self) -> bool {
+        let mut tones = [0; 32];
+        self.pixels.iter().for_each(|&grey| tones[usize::from(grey / 8)] += 1);
+        self.pixels.is_empty()
+            || tones.windows(6).all(|alike| alike.iter().sum::<usize>() * 2 < self.pixels.len())
+    }
+
+    fn to_pgm(&self) -> Vec<u8> {
+        let header = format!("P5 {} {} 255\n", self.width, self.pixels.len() / self.width.max(1));
+        [header.as_bytes(), &self.pixels].concat()
     }
 }
 
@@ -61,8 +92,8 @@ pub struct Found {
 }
 
 impl Recognition {
-    /// Runs tesseract on a PGM picture, which is not drawn unless tesseract is there.
-    pub fn of(picture: impl FnOnce() -> Vec<u8>) -> Result<Self, Error> {
+    /// Runs tesseract on a picture, which is not drawn unless tesseract is there.
+    pub fn of(picture: impl FnOnce() -> Greys) -> Result<Self, Error> {
         // Mode 1 also finds which way up the page was scanned. More threads only make tesseract slower.
         let mut tesseract = Command::new(PROGRAM)
             .args(["stdin", "stdout", "--psm", "1", "--dpi", "300", "-c", "tessedit_create_tsv=1"])
@@ -72,7 +103,7 @@ impl Recognition {
             .stderr(Stdio::piped())
             .spawn()?;
         // If it will not take the picture, it has failed, and what it says of that is the better error.
-        let _ = tesseract.stdin.take().map(|mut input| input.write_all(&picture()));
+        let _ = tesseract.stdin.take().map(|mut input| input.write_all(&picture().to_pgm()));
         let output = tesseract.wait_with_output()?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
@@ -83,6 +114,14 @@ impl Recognition {
         let mut rows = csv::ReaderBuilder::new().delimiter(b'\t').quoting(false).from_reader(&*output.stdout);
         let is_word = |word: &Found| !word.text.trim_matches([' ', '|']).is_empty();
         Ok(Self(rows.deserialize().flatten().filter(is_word).collect()))
+    }
+
+    /// Whether tesseract is sure of several words, and of most. Logos, maps and drawings give it fewer.
+    pub fn is_writing(&self) -> bool {
+        let words =
+            || self.0.iter().filter(|word| word.text.chars().filter(|it| it.is_alphanumeric()).count() > 1);
+        let sure = words().filter(|word| word.conf >= SURE).count();
+        sure >= FEWEST_WORDS && sure * 3 >= words().count() * 2
     }
 
     /// Another extractor may number the pictures differently, so the bytes say which one made them.

@@ -11,6 +11,7 @@ pub struct Properties {
     pub title: Option<String>,
     pub created: Option<Timestamp>,
     pub modified: Option<Timestamp>,
+    pub language: Option<String>,
 }
 
 impl Properties {
@@ -41,6 +42,14 @@ impl Properties {
 
 fn is_field(name: &str) -> bool {
     matches!(name, "dc:title" | "xmp:CreateDate" | "meta:creation-date" | "xmp:ModifyDate" | "dc:date")
+}
+
+/// The tag, if it has the form of one in BCP 47 and names a language.
+pub fn language_tag(stated: &str) -> Option<String> {
+    let tag = stated.trim_matches([' ', '\0']).replace('_', "-");
+    let language = tag.split('-').next()?;
+    let is_tag = tag.len() < 36 && tag.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'-');
+    (is_tag && (2..=3).contains(&language.len()) && !matches!(language, "und" | "zxx")).then_some(tag)
 }
 
 /// An ISO 8601 date, with or without its time. With no zone it is taken as UTC.

@@ -64,8 +64,9 @@ pub fn mend(text: Option<String>, code: u32, symbols: Option<Symbols>) -> Option
         (Some(private @ '\u{f020}'..='\u{f0ff}'), Some(symbols)) => symbols.picture(private as u8),
         (Some('\u{f0b7}' | '\u{f0a7}'), None) | (Some('\u{e000}'..='\u{f8ff}'), Some(_)) => '•',
         (Some(private @ '\u{f020}'..='\u{f07e}'), None) => char::from(private as u8),
-        (Some(_), None | Some(Symbols::Symbol)) => {
-            return lost_ligature(stated, code).map(String::from).or(text);
+        (Some('Ō'), None) if code == u32::from('Ō') => return Some("ft".into()),
+        (Some(stated), None | Some(Symbols::Symbol)) => {
+            return lost_ligature(stated).map(String::from).or(text);
         }
         (Some(letter @ ' '..='ÿ'), Some(symbols)) => symbols.picture(letter as u8),
         (None, Some(Symbols::Zapf)) if text.is_none() => Symbols::Zapf.picture(code as u8),
@@ -75,14 +76,15 @@ pub fn mend(text: Option<String>, code: u32, symbols: Option<Symbols>) -> Option
     Some(picture.into())
 }
 
-/// Windows' PDF printer gives Calibri's ligatures their glyph numbers as characters: "informaƟon".
-fn lost_ligature(stated: Option<char>, code: u32) -> Option<&'static str> {
-    match stated.filter(|&stated| u32::from(stated) == code)? {
-        'Ɵ' => Some("ti"),
-        'Ʃ' => Some("tt"),
-        'ƫ' => Some("tti"),
-        'ƞ' => Some("tf"),
-        'Ō' => Some("ft"),
+/// Calibri's ligatures are given their glyph numbers as characters, some of them in a private plane.
+/// Windows' PDF printer makes "informaƟon" of them. "ft" becomes "Ō", which is a real letter too.
+fn lost_ligature(stated: char) -> Option<&'static str> {
+    match u32::from(stated) {
+        0x19f | 0x10_019f => Some("ti"),
+        0x1a9 | 0x10_01a9 => Some("tt"),
+        0x1ab | 0x10_01ab => Some("tti"),
+        0x19e | 0x10_019e => Some("tf"),
+        0x10_014c => Some("ft"),
         _ => None,
     }
 }

@@ -24,7 +24,18 @@ fn bytes_decide_and_the_label_settles_only_what_they_cannot() {
         (b"{\\rtf1 x}", "application/msword", Rtf),
         (b"a,b\n1,2\n", "application/vnd.ms-excel", Csv),
         (&word, "application/octet-stream", Docx),
-        (&zipped(&[("form.docx", &word)]), "application/zip", Other),
+        (&zipped(&[("form.docx", &word)]), "application/zip", Zip),
+        (&zipped(&[("photo.jpg", b"")]), "application/zip", Other),
+        (
+            b"MIME-Version: 1.0\r\nContent-Type: multipart/related; boundary=a",
+            "application/msword",
+            WebArchive,
+        ),
+        (
+            b"<?xml version='1.0'?><?mso-application progid='Word.Document'?><w:wordDocument>",
+            "application/msword",
+            Doc,
+        ),
     ];
     for &(body, label, expected) in cases {
         assert_eq!(MediaType::sniff(body, Some(label)), expected, "{}", body.escape_ascii());

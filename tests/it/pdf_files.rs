@@ -1,5 +1,8 @@
 //! PDFs as files: fonts, metadata, passwords, damage, limits and scans.
 
+mod visibility;
+mod wording;
+
 use std::io::Write;
 use std::process::Command;
 
@@ -187,7 +190,7 @@ fn without_tesseract_a_scanned_page_is_named_and_the_rest_is_kept() {
         command.env("PATH", "/nowhere")
     });
     read.assert_status("ok", "no text layer on page 3: install tesseract");
-    assert_eq!(read.text, "Apply by 15 January.\n\nWait.");
+    assert_eq!(read.text, "Apply by 15 January.\n\nWait.\n\n(Image)");
 }
 
 #[test]
@@ -250,13 +253,17 @@ fn every_sample_has_text_or_says_that_it_is_a_scan() {
         let read = extract_file(&path, |command| command.env("PATH", "/nowhere"));
         let is_scan = path.file_name().unwrap().to_string_lossy().starts_with("scan_");
         assert_eq!(read.text_status, if is_scan { "no_text_layer" } else { "ok" }, "{path:?}");
-        assert_eq!(read.text_detail.is_some(), is_scan, "{path:?}: {:?}", read.text_detail);
+        let detail = read.text_detail.unwrap_or_default();
+        assert_eq!(detail.contains("no text layer"), is_scan, "{path:?}: {detail}");
+        assert!(!detail.contains("damaged") && !detail.contains("garbled"), "{path:?}: {detail}");
     }
 }
 
 #[test]
 #[ignore = "needs the samples"]
 fn a_sample_with_an_owner_password_reads_as_its_original_does() {
-    let text = |name: &str| extract_file(&shared("samples/pdf").join(name), |command| command).text;
+    let text = |name: &str| {
+        extract_file(&shared("samples/pdf").join(name), |command| command.env("PATH", "/nowhere")).text
+    };
     assert_eq!(text("derived_send-policy-aes256-owner.pdf"), text("school_send-policy.pdf"));
 }

@@ -43,7 +43,7 @@ pub fn read(body: Vec<u8>, format: DocumentFormat, style: Style) -> Result<Conte
         converter.section(section, style, &mut blocks)?;
     }
     let [created, modified] = [tree.metadata.created, tree.metadata.modified].map(|date| iso_date(&date?));
-    let properties = Properties { title: tree.metadata.title, created, modified };
+    let properties = Properties { title: tree.metadata.title, created, modified, language: None };
     Ok(Content {
         blocks,
         properties,

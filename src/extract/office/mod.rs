@@ -62,7 +62,9 @@ pub fn read(source: Source<'_>, style: Style) -> Reading {
         MediaType::Rtf => rtf::read(&source.body),
         MediaType::Csv => comma_separated(&text()),
         MediaType::Text => Ok(plain_text(&text())),
-        MediaType::Html | MediaType::Pdf | MediaType::Other => Err(Error::NotADocument),
+        MediaType::Html | MediaType::Pdf | MediaType::Zip | MediaType::WebArchive | MediaType::Other => {
+            Err(Error::NotADocument)
+        }
     };
     match content {
         Ok(Content { blocks, properties, loss }) => {

@@ -3,7 +3,7 @@
 use chrono::{FixedOffset, NaiveDate};
 
 use super::file::File;
-use crate::extract::properties::{Properties, iso_date};
+use crate::extract::properties::{Properties, iso_date, language_tag};
 use crate::time::Timestamp;
 
 pub fn read(file: &File) -> Properties {
@@ -12,6 +12,7 @@ pub fn read(file: &File) -> Properties {
         title: stated(b"Title"),
         created: stated(b"CreationDate").as_deref().and_then(date),
         modified: stated(b"ModDate").as_deref().and_then(date),
+        language: file.catalog().and_then(|catalog| language_tag(&file.text(catalog, b"Lang")?)),
     };
     if (properties.title.is_none() || properties.created.is_none())
         && let Some(xmp) = file.catalog().and_then(|catalog| file.stream(catalog, b"Metadata"))

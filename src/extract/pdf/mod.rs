@@ -1,34 +1,40 @@
 //! The text of a PDF.
 //!
-//! lopdf supplies the objects (`file`, `tree`). `content` finds each page's words and rules with the help
-//! of `font`, or `scan` does for a scan. `layout` orders them into lines and tables, and `prose` makes a
-//! document of those.
+//! lopdf supplies the objects (`file`, `tree`). `content` finds the words and rules that a reader sees on
+//! each page, with the help of `font`, and `pictured` gets those that only OCR can. `layout` orders them
+//! into lines and tables, `prose` makes a document of those, and `overlay` adds links and figures to it.
 
+mod attachments;
 mod content;
 mod decrypt;
+mod draft;
 mod file;
 mod font;
 mod geometry;
+mod gibberish;
 mod label;
 mod layout;
+mod ligatures;
+mod links;
 mod metadata;
+mod overlay;
 mod packed;
+mod pictured;
 mod prose;
 mod scan;
 mod sheet;
 mod tags;
 mod tree;
 
-use std::cell::LazyCell;
-
-use super::ocr::{self, Ocr, Recognition};
+use super::document::{self, Block, Mark};
 use super::properties::{Properties, real_title};
-use super::{Reading, Style, TextStatus, document};
-use content::{CONTENT_LIMIT_MB, Interpreter, NESTING_LIMIT, WORDS_LIMIT};
-use file::{File, STREAM_LIMIT_MB};
-use geometry::Rect;
-use layout::{Item, Page};
-use tags::Tags;
+use super::{Reader, Reading, Style, TextStatus, bundle};
+use content::{CONTENT_LIMIT_MB, NESTING_LIMIT, WORDS_LIMIT};
+use draft::{Draft, DraftPage, Fault};
+use file::STREAM_LIMIT_MB;
+use layout::Item;
+use overlay::Overlay;
+use pictured::Outcome;
 use tree::PAGE_LIMIT;
 
 #[derive(Debug, thiserror::Error)]
@@ -47,113 +53,99 @@ enum Error {
     Nesting,
     #[error("a page has more than the limit of {WORDS_LIMIT} words")]
     TooManyWords,
+    #[error("it is a dynamic XFA form, whose wording is not read")]
+    DynamicForm,
 }
 
-/// What the text layer gave. Pages are counted from 0.
-#[derive(Default)]
-struct Draft {
-    pages: Vec<Page>,
-    properties: Properties,
-    language: Option<String>,
-    scans: Vec<(usize, Rect)>,
-    damaged: Vec<usize>,
-}
-
-pub fn read(mut body: Vec<u8>, style: Style, ocr: &mut Ocr) -> Reading {
-    let mut draft = match draft(&mut body, style) {
+pub fn read(mut body: Vec<u8>, reader: &mut Reader) -> Reading {
+    let mut draft = match Draft::of(&mut body, reader.style) {
         Ok(draft) => draft,
         Err(error @ Error::Encrypted) => return Reading::failed(TextStatus::Encrypted, error.to_string()),
+        Err(error @ Error::DynamicForm) => {
+            return Reading::failed(TextStatus::NoTextLayer, error.to_string());
+        }
         Err(error) => return Reading::failed(TextStatus::Unreadable, error.to_string()),
     };
-    let (recognised, unread) = recognise(body, &mut draft, ocr);
-    let mostly_unread = unread.as_ref().is_some_and(|(pages, _)| pages.len() * 2 >= draft.pages.len());
-    let mut reading = match style {
-        Style::Markdown => {
-            let (blocks, title) = prose::compose(draft.pages, draft.properties.title.as_deref());
-            let reading = document::reading(&blocks, draft.properties, style);
-            Reading { title: title.or(reading.title), ..reading }
-        }
-        Style::Plain => plain(&draft.pages, draft.properties),
+    let outcome = pictured::recognise(body, &mut draft, &mut reader.ocr);
+    let Draft { pages, properties, attached } = draft;
+    let notes = notes(&pages, &outcome);
+    let unread = outcome.unread.iter().filter(|(fault, _)| *fault != Fault::Picture).count();
+    let is_mostly_unread = unread > 0 && unread * 2 >= pages.len() && outcome.recognised.is_empty();
+    let is_only_damage =
+        pages.iter().any(|page| page.is_damaged) && pages.iter().all(|page| page.fault.is_none());
+    let mut reading = match reader.style {
+        Style::Markdown => markdown(pages, properties),
+        Style::Plain => plain(&pages, properties),
     };
-    reading.language = draft.language;
     let is_empty = reading.text.trim().is_empty();
     reading.status = match () {
-        () if is_empty && draft.scans.is_empty() && !draft.damaged.is_empty() => TextStatus::Unreadable,
-        () if is_empty || mostly_unread && recognised.is_empty() => TextStatus::NoTextLayer,
-        () if !recognised.is_empty() => TextStatus::Ocr,
+        () if is_empty && is_only_damage => TextStatus::Unreadable,
+        () if is_empty || is_mostly_unread => TextStatus::NoTextLayer,
+        () if !outcome.recognised.is_empty() => TextStatus::Ocr,
         () => TextStatus::Ok,
     };
-    let notes = [
-        (!draft.damaged.is_empty()).then(|| format!("the file is damaged at {}", list(&draft.damaged))),
-        (!recognised.is_empty()).then(|| format!("OCR read {}", list(&recognised))),
-        unread.map(|(pages, why)| format!("there is no text layer on {}: {why}", list(&pages))),
+    reading.detail =
+        notes.or_else(|| (is_empty && attached.is_empty()).then(|| "no page has any text".into()));
+    if attached.is_empty() { reading } else { bundle::read(reading, attached, reader) }
+}
+
+/// What a reader should know of how the text was come by, and of what it lacks.
+fn notes(pages: &[DraftPage], outcome: &Outcome) -> Option<String> {
+    let note = |words: &str, pages: &[usize]| (!pages.is_empty()).then(|| format!("{words} {}", list(pages)));
+    let numbers =
+        |test: &dyn Fn(usize) -> bool| (0..pages.len()).filter(|&number| test(number)).collect::<Vec<_>>();
+    let unread = [
+        (Fault::Scan, "there is no text layer on"),
+        (Fault::Garbled, "the text layer is garbled on"),
+        (Fault::Picture, "any words in pictures are missing from"),
     ];
-    let notes: Vec<String> = notes.into_iter().flatten().collect();
-    reading.detail = if notes.is_empty() {
-        is_empty.then(|| "no page has any text".into())
-    } else {
-        Some(notes.join("; "))
-    };
-    reading
+    let unread =
+        unread.map(|(fault, words)| note(words, &numbers(&|it| outcome.unread.contains(&(fault, it)))));
+    let unread: Vec<String> = unread.into_iter().flatten().collect();
+    let notes = [
+        note("the file is damaged at", &numbers(&|it| pages[it].is_damaged)),
+        note(
+            "some letters could not be read on",
+            &numbers(&|it| pages[it].has_broken_words && pages[it].fault.is_none()),
+        ),
+        note("OCR read", &outcome.recognised),
+        outcome.obstacle.as_ref().map(|why| format!("{}: {why}", unread.join(", and "))),
+    ];
+    Some(notes.into_iter().flatten().collect::<Vec<_>>().join("; ")).filter(|notes| !notes.is_empty())
 }
 
-fn draft(body: &mut [u8], style: Style) -> Result<Draft, Error> {
-    let file = File::open(body)?;
-    let mut interpreter = Interpreter::new(&file);
-    let mut draft = Draft::default();
-    let leaves = tree::pages(&file)?;
-    let tags = if style == Style::Markdown { Tags::read(&file, &leaves) } else { Tags::default() };
-    for (number, leaf) in leaves.iter().enumerate() {
-        let sheet = interpreter.draw(leaf)?;
-        draft.scans.extend(sheet.needs_ocr().then_some((number, sheet.bounds)));
-        draft.damaged.extend(file.take_damage().then_some(number));
-        draft.pages.push(tags.arrange(number, &sheet));
+fn markdown(pages: Vec<DraftPage>, properties: Properties) -> Reading {
+    let (mut layouts, mut overlays, mut targets) = (Vec::new(), Vec::new(), Vec::new());
+    for DraftPage { layout, figures, struck: mut spans, links, .. } in pages {
+        targets.extend(links.iter().map(|(url, _)| url.clone()));
+        spans.extend(links.into_iter().filter_map(|(url, words)| Some((Mark::LinkStart(url), words?))));
+        let shown = figures
+            .into_iter()
+            .filter(|(it, _)| it.description.is_some() || !it.is_artifact && it.typed.is_empty());
+        let placeholders =
+            shown.map(|(figure, lead_up)| (Block::Figure(figure.description), lead_up)).collect();
+        overlays.push(Overlay { spans, placeholders });
+        layouts.push(layout);
     }
-    draft.properties = metadata::read(&file);
-    draft.language =
-        file.catalog().and_then(|catalog| file.text(catalog, b"Lang")).filter(|tag| !tag.is_empty());
-    Ok(draft)
-}
-
-/// Gives the pages on which OCR found words, and those that it did not get to, with the reason.
-fn recognise(
-    body: Vec<u8>,
-    draft: &mut Draft,
-    ocr: &mut Ocr,
-) -> (Vec<usize>, Option<(Vec<usize>, ocr::Error)>) {
-    let (mut recognised, mut unread) = (Vec::new(), None);
-    let scanner = LazyCell::new(|| scan::Scanner::new(body));
-    // In a typed file, a page with no text is most often its cover, and not worth seconds of OCR.
-    let is_typed = draft.scans.len() * 2 < draft.pages.len();
-    for &(number, bounds) in &draft.scans {
-        let recognition = ocr.picture(|| match is_typed && scanner.is_photograph(number) {
-            true => Ok(Recognition::default()),
-            false => scanner.read(number, bounds),
-        });
-        let sheet = match recognition {
-            Ok(recognition) => scan::sheet(&recognition, bounds),
-            Err(why) => {
-                unread.get_or_insert((Vec::new(), why)).0.push(number);
-                continue;
-            }
-        };
-        // On a photograph, OCR finds only the caption that the text layer already gave.
-        let known: usize =
-            draft.pages[number].items.iter().flat_map(Item::lines).map(|line| line.text.len()).sum();
-        if sheet.letters.len() > known + 3 {
-            draft.pages[number] = layout::arrange(&sheet);
-            recognised.push(number);
-        }
-    }
-    (recognised, unread)
+    let (mut blocks, title) = prose::compose(layouts, properties.title.as_deref());
+    overlay::apply(&mut blocks, overlays);
+    let mut reading = document::reading(&blocks, properties, Style::Markdown);
+    // Links from pictures and running headers are not in the text.
+    document::add_links(&mut reading.links, targets.into_iter().map(|url| (url, String::new())));
+    Reading { title: title.or(reading.title), ..reading }
 }
 
 /// Every line as it stands, with a blank line between pages and a tab between cells.
-fn plain(pages: &[Page], Properties { title, created, modified }: Properties) -> Reading {
-    let mut reading =
-        Reading { title: title.as_deref().and_then(real_title), created, modified, ..Reading::default() };
+fn plain(pages: &[DraftPage], Properties { title, created, modified, language }: Properties) -> Reading {
+    let mut reading = Reading {
+        title: title.as_deref().and_then(real_title),
+        created,
+        modified,
+        language,
+        ..Reading::default()
+    };
     let text = &mut reading.text;
-    for page in pages {
+    for DraftPage { layout: page, .. } in pages {
         reading.page_starts.push(text.len());
         for item in &page.items {
             match item {

@@ -8,7 +8,7 @@ use hayro::{PixmapSettings, RenderCache, RenderSettings};
 
 use super::geometry::{Point, Rect};
 use super::sheet::{Sheet, Word};
-use crate::extract::ocr::{Error, Found, Recognition};
+use crate::extract::ocr::{Error, Found, Greys, Recognition};
 
 const DOTS_PER_INCH: f32 = 300.0;
 /// A larger page is drawn less finely. This is a little over A4's long side.
@@ -29,22 +29,21 @@ impl Scanner {
         self.0.as_ref()?.pages().get(number)
     }
 
-    /// Writing leaves most of a page in one tone, that of the paper. A photograph has no such tone.
-    pub fn is_photograph(&self, page: usize) -> bool {
-        let Some(page) = self.page(page) else { return false };
-        let (width, height) = page.render_dimensions();
-        let (_, greys) = draw(page, GLANCE_SIDE / width.max(height));
-        let mut tones = [0; 32];
-        greys.iter().for_each(|&grey| tones[usize::from(grey / 8)] += 1);
-        tones.windows(6).all(|alike| alike.iter().sum::<usize>() * 2 < greys.len())
-    }
-
-    pub fn read(&self, page: usize, bounds: Rect) -> Result<Recognition, Error> {
+    /// The words in one part of a page. If it `may_be_photograph`, a glance may save the seconds of OCR.
+    pub fn read(
+        &self,
+        page: usize,
+        bounds: Rect,
+        part: Rect,
+        may_be_photograph: bool,
+    ) -> Result<Recognition, Error> {
         let page = self.page(page).ok_or(Error::CannotDraw)?;
-        Recognition::of(|| {
-            let (header, greys) = draw(page, scale(bounds));
-            [header.as_bytes(), &greys].concat()
-        })
+        if may_be_photograph
+            && draw(page, part, GLANCE_SIDE / bounds.width().max(bounds.height())).is_photograph()
+        {
+            return Ok(Recognition::default());
+        }
+        Recognition::of(|| draw(page, part, scale(bounds)))
     }
 }
 
@@ -53,8 +52,7 @@ fn scale(bounds: Rect) -> f32 {
     (DOTS_PER_INCH / 72.0).min(LONGEST_SIDE / bounds.width().max(bounds.height()))
 }
 
-/// The page as a PGM picture: its header, and a byte for each pixel.
-fn draw<'a>(page: &'a Page<'a>, scale: f32) -> (String, Vec<u8>) {
+fn draw<'a>(page: &'a Page<'a>, part: Rect, scale: f32) -> Greys {
     let settings = PixmapSettings { x_scale: scale, y_scale: scale, bg_color: WHITE };
     let pixels = hayro::render(
         page,
@@ -63,15 +61,18 @@ fn draw<'a>(page: &'a Page<'a>, scale: f32) -> (String, Vec<u8>) {
         &RenderSettings::default(),
         &settings,
     );
-    let grey = |[red, green, blue]: [u16; 3]| ((red * 77 + green * 150 + blue * 29) >> 8) as u8;
-    let greys = pixels.data().iter().map(|pixel| grey([pixel.r, pixel.g, pixel.b].map(u16::from))).collect();
-    (format!("P5 {} {} 255\n", pixels.width(), pixels.height()), greys)
+    let (width, height) = (usize::from(pixels.width()).max(1), usize::from(pixels.height()));
+    let [left, right] = [part.left, part.right].map(|x| ((x * scale) as usize).min(width));
+    let [top, bottom] = [part.top, part.bottom].map(|y| ((y * scale) as usize).min(height));
+    let rows = pixels.data().chunks_exact(width).take(bottom).skip(top);
+    Greys::of(right - left, rows.flat_map(|row| &row[left..right]).map(|pixel| [pixel.r, pixel.g, pixel.b]))
 }
 
-pub fn sheet(Recognition(found): &Recognition, bounds: Rect) -> Sheet {
+/// The words that were found in one part of a page with these bounds.
+pub fn sheet(Recognition(found): &Recognition, bounds: Rect, part: Rect) -> Sheet {
     let scale = scale(bounds);
     let place = |word: &Found| {
-        let corner = |x: f32, y: f32| Point { x: x / scale, y: y / scale };
+        let corner = |x: f32, y: f32| Point { x: part.left + x / scale, y: part.top + y / scale };
         Rect::between(corner(word.left, word.top), corner(word.left + word.width, word.top + word.height))
     };
     let lines = || {

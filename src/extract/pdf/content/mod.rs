@@ -1,9 +1,19 @@
 //! Runs the content streams of a page, and of its forms and filled-in fields, to find what is drawn where.
 
-mod fields;
+mod annotations;
+mod canvas;
+mod colour;
+mod drawing;
+mod elements;
+mod letters;
 mod lexer;
+mod marks;
 mod operators;
 mod paths;
+mod pictures;
+mod shape;
+mod sight;
+mod struck;
 mod text;
 mod words;
 
@@ -16,9 +26,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Error;
 use super::file::{File, STREAM_LIMIT_MB};
 use super::font::Font;
-use super::geometry::Matrix;
+use super::geometry::{Matrix, Rect};
 use super::sheet::Sheet;
 use super::tree::Leaf;
+use crate::extract::Style;
+pub use annotations::areas;
+use canvas::Canvas;
+use elements::Elements;
 use operators::Run;
 use text::State;
 
@@ -39,10 +53,13 @@ pub struct Interpreter<'a> {
     content_left: usize,
     /// The forms being drawn, outermost first.
     open_forms: Vec<&'a Stream>,
+    elements: Elements<'a>,
+    /// That of the page being drawn.
+    canvas: Canvas,
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(file: &'a File) -> Self {
+    pub fn new(file: &'a File, style: Style) -> Self {
         let layers = file
             .catalog()
             .and_then(|catalog| file.dictionary(file.dictionary(catalog, b"OCProperties")?, b"D"));
@@ -54,6 +71,8 @@ impl<'a> Interpreter<'a> {
             hidden_layers: hidden.filter_map(|layer| layer.as_dict().ok().map(ptr::from_ref)).collect(),
             content_left: CONTENT_LIMIT_MB << 20,
             open_forms: Vec::new(),
+            elements: Elements::new(file, style),
+            canvas: Canvas::default(),
         }
     }
 
@@ -65,6 +84,8 @@ impl<'a> Interpreter<'a> {
             file.note_damage();
             return Ok(sheet);
         };
+        self.canvas.clear();
+        self.elements.turn_to(dictionary);
         // An operator's operands may lie in the stream before its own.
         let mut content = Cow::<[u8]>::default();
         for part in file.items(dictionary, b"Contents") {
@@ -83,19 +104,14 @@ impl<'a> Interpreter<'a> {
                 return Err(Error::Inflation);
             }
         }
-        Run::new(self, &mut sheet, page.resources, State::new(view)).all(&content)?;
+        Run::new(self, &mut sheet, page.resources, State::new(view, bounds)).all(&content)?;
         for annotation in file.items(dictionary, b"Annots").filter_map(|annotation| annotation.as_dict().ok())
         {
-            let Some(place) = fields::place(file, annotation) else { continue };
-            let words_before = sheet.words.len();
-            if let Some((form, fitting)) = fields::appearance(file, annotation, place) {
-                self.form(form, page.resources, State::new(fitting.then(view)), &mut sheet)?;
-            }
-            if sheet.words.len() == words_before {
-                fields::add_value(file, annotation, view.apply_to_box(place), &mut sheet);
-            }
+            self.annotate(annotation, page, &mut sheet)?;
         }
         file.check()?;
+        sight::keep_visible(&mut sheet, &self.canvas);
+        sheet.figures = pictures::figures(&sheet, &self.canvas, &self.elements);
         Ok(sheet)
     }
 
@@ -118,6 +134,12 @@ impl<'a> Interpreter<'a> {
         let content = file.content(form);
         self.spend(content.len() + FORM_COST)?;
         state.transform = form_matrix(file, form).then(state.transform);
+        if let Some(bounds) = file.numbers(&form.dict, b"BBox").map(Rect::from_corners) {
+            state.clip.bounds = state.clip.bounds.overlap(state.transform.apply_to_box(bounds));
+        }
+        if form.dict.has(b"Group") {
+            state.palette.begin_group();
+        }
         let resources = file.dictionary(&form.dict, b"Resources").or(outer_resources);
         self.open_forms.push(form);
         Run::new(self, sheet, resources, state).all(&content)?;
@@ -139,7 +161,17 @@ impl<'a> Interpreter<'a> {
     }
 
     fn is_hidden(&self, layer: Option<&Dictionary>) -> bool {
-        layer.is_some_and(|layer| self.hidden_layers.contains(&ptr::from_ref(layer)))
+        let is_off = |layer: &Dictionary| self.hidden_layers.contains(&ptr::from_ref(layer));
+        let Some(layer) = layer else { return false };
+        // It may name several layers, and a rule for how many of them must be on.
+        let off: Vec<bool> = self.file.items(layer, b"OCGs").flat_map(Object::as_dict).map(is_off).collect();
+        match self.file.name(layer, b"P") {
+            _ if off.is_empty() => is_off(layer),
+            Some(b"AllOn") => off.contains(&true),
+            Some(b"AllOff") => off.contains(&false),
+            Some(b"AnyOff") => !off.contains(&true),
+            _ => !off.contains(&false),
+        }
     }
 }
 

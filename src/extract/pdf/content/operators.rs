@@ -1,37 +1,41 @@
-//! What each operator of one content stream does. Colour, clipping and the like are passed over.
+//! Runs one content stream: its state, its text and its forms. `drawing` and `marks` have the other operators.
 
 use lopdf::{Dictionary, Object};
 
+use super::canvas::Inking;
+use super::colour::Blend;
 use super::lexer::Token::{self, Name, Number};
 use super::lexer::{Lexer, unescape_name};
+use super::marks::Mark;
 use super::paths::Path;
-use super::text::{Pen, Replacement, State};
+use super::shape::{Outline, Rule};
+use super::text::{Pen, State};
 use super::{Interpreter, WORDS_LIMIT};
 use crate::extract::pdf::Error;
-use crate::extract::pdf::font::tidy;
-use crate::extract::pdf::geometry::{Matrix, Point, Rect};
-use crate::extract::pdf::sheet::{Marking, Sheet};
+use crate::extract::pdf::geometry::Matrix;
+use crate::extract::pdf::sheet::Sheet;
 
 /// No real stream saves this many states, or gives an operator this many operands.
 const STACK_LIMIT: usize = 1 << 16;
-/// Longer replacement text describes a picture or a passage, and the glyphs place its words better.
-const LONGEST_REPLACEMENT: usize = 12;
+/// The first of the rendering modes in which glyphs clip what is painted after them.
+const CLIPPING_MODES: u8 = 4;
 
 pub struct Run<'r, 'a> {
-    interpreter: &'r mut Interpreter<'a>,
-    sheet: &'r mut Sheet,
+    pub interpreter: &'r mut Interpreter<'a>,
+    pub sheet: &'r mut Sheet,
     resources: Option<&'a Dictionary>,
     /// Producers select the same few fonts thousands of times.
     recent_fonts: Vec<(&'r [u8], usize)>,
-    state: State,
+    pub state: State,
     saved: Vec<State>,
-    pen: Pen,
-    path: Path,
-    string: Vec<u8>,
-    /// The marking outside each open sequence, and the depths of those that hide or replace their content.
-    marks: Vec<Marking>,
-    hidden_at: Option<usize>,
-    replaced_at: Option<usize>,
+    pub pen: Pen,
+    pub path: Path,
+    pub outline: Outline,
+    /// The path is to clip, once it has been painted.
+    pub clip_rule: Option<Rule>,
+    pub string: Vec<u8>,
+    /// The marked sequences that are open.
+    pub marks: Vec<Mark>,
 }
 
 impl<'r, 'a> Run<'r, 'a> {
@@ -52,8 +56,8 @@ impl<'r, 'a> Run<'r, 'a> {
             path: Path::default(),
             string: Vec::new(),
             marks: Vec::new(),
-            hidden_at: None,
-            replaced_at: None,
+            outline: Outline::default(),
+            clip_rule: None,
         }
     }
 
@@ -101,7 +105,7 @@ impl<'r, 'a> Run<'r, 'a> {
             (b"Tz", &[.., Number(percent)]) => state.stretch = percent / 100.0,
             (b"TL", &[.., Number(leading)]) => state.leading = leading,
             (b"Ts", &[.., Number(rise)]) => state.rise = rise,
-            (b"Tr", &[.., Number(mode)]) => state.is_thickened = mode == 2.0,
+            (b"Tr", &[.., Number(mode)]) => state.mode = mode as u8,
             (b"Tf", &[.., Name(name), Number(size)]) => {
                 state.font_size = size;
                 self.select_font(name);
@@ -116,52 +120,15 @@ impl<'r, 'a> Run<'r, 'a> {
             }
             (b"BMC" | b"BDC", _) => self.begin_mark(operands),
             (b"EMC", _) => self.end_mark(),
-            (b"Do", &[.., Name(name)]) if self.hidden_at.is_none() => self.draw_object(name)?,
-            (b"ID", _) => self.draw_image(),
-            _ => self.draw_path(operator, operands),
+            (b"Do", &[.., Name(name)]) if !self.is_hidden() => self.draw_object(name)?,
+            (b"ID", _) => self.draw_image(None, operands),
+            (b"ET", _) => {}
+            _ => self.draw(operator, operands),
         }
         Ok(())
     }
 
-    fn draw_path(&mut self, operator: &[u8], operands: &[Token]) {
-        let transform = self.state.transform;
-        let at = |x, y| transform.apply(Point { x, y });
-        match (operator, operands) {
-            (b"m", &[.., Number(x), Number(y)]) => self.path.move_to(at(x, y)),
-            (b"l", &[.., Number(x), Number(y)]) => self.path.line_to(at(x, y)),
-            (b"c" | b"v" | b"y", &[.., Number(x), Number(y)]) => {
-                self.sheet.curves += 1;
-                self.path.curve_to(at(x, y));
-            }
-            (b"re", &[.., Number(x), Number(y), Number(width), Number(height)]) => {
-                self.path.rectangle(Rect::between(at(x, y), at(x + width, y + height)));
-            }
-            (b"h", _) => self.path.close(),
-            (b"S" | b"s" | b"B" | b"B*" | b"b" | b"b*", _) => {
-                if operator[0].is_ascii_lowercase() {
-                    self.path.close();
-                }
-                if operator[0].eq_ignore_ascii_case(&b'b') && !self.state.fills_white {
-                    self.path.keep_shades(self.sheet);
-                }
-                self.path.stroke(self.sheet);
-            }
-            (b"f" | b"F" | b"f*", _) => {
-                if !self.state.fills_white {
-                    self.path.keep_shades(self.sheet);
-                }
-                self.path.fill(self.sheet);
-            }
-            (b"g" | b"rg" | b"k" | b"sc" | b"scn", _) => {
-                let white = Number(if operands.len() == 4 { 0.0 } else { 1.0 });
-                self.state.fills_white = operands.iter().all(|&part| part == white);
-            }
-            (b"n", _) => self.path.discard(),
-            _ => {}
-        }
-    }
-
-    fn resource(&self, kind: &[u8], name: &[u8]) -> Option<&'a Object> {
+    pub fn resource(&self, kind: &[u8], name: &[u8]) -> Option<&'a Object> {
         let file = self.interpreter.file;
         file.get(file.dictionary(self.resources?, kind)?, &unescape_name(name))
     }
@@ -181,11 +148,23 @@ impl<'r, 'a> Run<'r, 'a> {
     }
 
     fn show(&mut self, operands: &[Token]) -> Result<(), Error> {
+        let is_shown = !self.is_hidden();
         let number = self.state.font.unwrap_or_else(|| self.interpreter.font_number(None));
-        let font = &mut self.interpreter.fonts[number];
-        let Some(baseline) = self.pen.baseline(&self.state, font).filter(|_| self.hidden_at.is_none()) else {
-            return Ok(());
+        let Interpreter { fonts, canvas, .. } = &mut *self.interpreter;
+        let font = &mut fonts[number];
+        let Some(baseline) = self.pen.baseline(&self.state, font).filter(|_| is_shown) else { return Ok(()) };
+        let (first_letter, start) = (self.sheet.letters.len(), self.pen.place(&baseline));
+        let inking = Inking {
+            first_letter,
+            start,
+            ink: self.state.palette.ink(self.state.mode),
+            clip: self.state.clip,
         };
+        canvas.inkings.pop_if(|last| last.first_letter >= first_letter);
+        canvas.inkings.push(inking);
+        if self.state.mode >= CLIPPING_MODES {
+            self.state.palette.weaken(1.0, Blend::Masked);
+        }
         for &operand in operands {
             if let Number(amount) = operand {
                 self.pen.kern(amount, &self.state);
@@ -197,58 +176,14 @@ impl<'r, 'a> Run<'r, 'a> {
         if self.sheet.words.len() > WORDS_LIMIT { Err(Error::TooManyWords) } else { Ok(()) }
     }
 
-    fn begin_mark(&mut self, operands: &[Token]) {
-        self.marks.push(self.state.marking);
-        self.state.marking.is_artifact |= operands.first() == Some(&Name(b"Artifact"));
-        if let Some(mcid) = self.mcid(operands) {
-            // The numbers in a form that has tags of its own are not the page's.
-            let is_own = self.interpreter.open_forms.iter().all(|form| !form.dict.has(b"StructParents"));
-            self.state.marking = Marking { mcid: is_own.then_some(mcid as u32), is_artifact: false };
-        }
-        if let &[Name(b"OC"), Name(layer)] = operands
-            && self
-                .interpreter
-                .is_hidden(self.resource(b"Properties", layer).and_then(|layer| layer.as_dict().ok()))
-        {
-            self.hidden_at.get_or_insert(self.marks.len());
-        }
-        let stated = operands.windows(2).find(|pair| pair[0] == Name(b"ActualText"));
-        if let Some(string) = stated.and_then(|pair| pair[1].string(&mut self.string))
-            && let Ok(text) = lopdf::decode_text_string(&Object::string_literal(string))
-            && let text = tidy(&text)
-            && (1..=LONGEST_REPLACEMENT).contains(&text.chars().count())
-            && !text.contains(' ')
-        {
-            self.pen.replacement = Some(Replacement { text, glyphs_left: LONGEST_REPLACEMENT });
-            self.replaced_at = Some(self.marks.len());
-        }
-    }
-
-    fn mcid(&self, operands: &[Token]) -> Option<f32> {
-        if let &[Name(_), Name(properties)] = operands {
-            return self
-                .interpreter
-                .file
-                .number(self.resource(b"Properties", properties)?.as_dict().ok()?, b"MCID");
-        }
-        operands.windows(2).find_map(|pair| match *pair {
-            [Name(b"MCID"), Number(mcid)] => Some(mcid),
-            _ => None,
-        })
-    }
-
-    fn end_mark(&mut self) {
-        self.hidden_at.take_if(|depth| *depth == self.marks.len());
-        if self.replaced_at.take_if(|depth| *depth == self.marks.len()).is_some() {
-            self.pen.replacement = None;
-        }
-        self.state.marking = self.marks.pop().unwrap_or(self.state.marking);
-    }
-
     fn draw_object(&mut self, name: &[u8]) -> Result<(), Error> {
         let Some(Object::Stream(object)) = self.resource(b"XObject", name) else { return Ok(()) };
         match self.interpreter.file.name(&object.dict, b"Subtype") {
-            Some(b"Image") => self.draw_image(),
+            Some(b"Image")
+                if !self.interpreter.is_hidden(self.interpreter.file.dictionary(&object.dict, b"OC")) =>
+            {
+                self.draw_image(Some(&object.dict), &[])
+            }
             Some(b"Form") => {
                 self.pen.typesetter.finish(self.sheet);
                 self.interpreter.form(object, self.resources, self.state, self.sheet)?;
@@ -256,10 +191,5 @@ impl<'r, 'a> Run<'r, 'a> {
             _ => {}
         }
         Ok(())
-    }
-
-    fn draw_image(&mut self) {
-        self.sheet.image_area +=
-            self.state.transform.apply_to_box(Rect::UNIT).overlap(self.sheet.bounds).area();
     }
 }

@@ -1,11 +1,13 @@
 //! The text state, and the placing of each glyph of a string (ISO 32000-1, 9.4).
 
+use super::canvas::{Clip, Place};
+use super::colour::Palette;
 use super::words::{Setting, Typesetter};
-use crate::extract::pdf::font::{Font, Meaning};
-use crate::extract::pdf::geometry::{Matrix, Point};
+use crate::extract::pdf::font::{Font, Meaning, UNKNOWN};
+use crate::extract::pdf::geometry::{Matrix, Point, Rect};
 use crate::extract::pdf::sheet::{Marking, Sheet};
 
-/// The part of the graphics state that bears on where text goes.
+/// The part of the graphics state that bears on where text goes, and on whether it is seen.
 #[derive(Clone, Copy)]
 pub struct State {
     pub transform: Matrix,
@@ -17,15 +19,16 @@ pub struct State {
     pub stretch: f32,
     pub leading: f32,
     pub rise: f32,
-    /// Glyphs are stroked as well as filled, which is how bold is faked.
-    pub is_thickened: bool,
-    pub fills_white: bool,
+    /// Whether glyphs are filled, stroked or neither (ISO 32000-1, 9.3.6).
+    pub mode: u8,
+    pub palette: Palette,
+    pub clip: Clip,
     /// Not saved and restored with the rest, but handed on to forms.
     pub marking: Marking,
 }
 
 impl State {
-    pub fn new(transform: Matrix) -> Self {
+    pub fn new(transform: Matrix, page: Rect) -> Self {
         Self {
             transform,
             font: None,
@@ -35,10 +38,15 @@ impl State {
             stretch: 1.0,
             leading: 0.0,
             rise: 0.0,
-            is_thickened: false,
-            fills_white: false,
+            mode: 0,
+            palette: Palette::INITIAL,
+            clip: Clip::to(page),
             marking: Marking::default(),
         }
+    }
+
+    pub fn place<'a>(&self, sheet: &'a Sheet) -> Place<'a> {
+        Place { clip: self.clip, marking: self.marking, sheet }
     }
 }
 
@@ -47,6 +55,8 @@ pub struct Replacement {
     pub text: String,
     /// It covers no more glyphs than this, so that a mark left open cannot swallow the page.
     pub glyphs_left: usize,
+    /// It came with a space at one end, which is left to the glyph that draws it.
+    pub spares_spaces: bool,
 }
 
 pub struct Pen {
@@ -81,6 +91,10 @@ impl Pen {
         self.set_line(Matrix::shift(x, y).then(self.line));
     }
 
+    pub fn place(&self, baseline: &Baseline) -> Point {
+        baseline.matrix.apply(Point { x: self.advance, y: 0.0 })
+    }
+
     /// Moves back by thousandths of an em.
     pub fn kern(&mut self, amount: f32, state: &State) {
         self.advance -= amount / 1000.0 * state.font_size * state.stretch;
@@ -96,7 +110,9 @@ impl Pen {
             direction: Point { x: a / signed, y: b / signed },
             size: ((a * d - b * c) / scale * state.font_size * font.em).abs(),
             tracking: 0.0,
-            is_bold: font.is_bold || state.is_thickened,
+            // Stroking glyphs as well as filling them is how bold is faked.
+            is_bold: font.is_bold || state.mode == 2,
+            font: state.font.map(|number| number as u32),
             marking: state.marking,
         };
         setting.size.is_normal().then_some(Baseline { matrix, scale, setting })
@@ -137,7 +153,9 @@ impl Pen {
             self.catch_up(baseline, state, sheet);
             let start = baseline.matrix.apply(Point { x: at, y: state.rise });
             let text: &str = match (&mut self.replacement, &glyph.meaning) {
-                (Some(Replacement { text, glyphs_left: left @ 1.. }), _) => {
+                (Some(Replacement { text, glyphs_left: left @ 1.., spares_spaces }), meaning)
+                    if !(*spares_spaces && matches!(meaning, Meaning::Space)) =>
+                {
                     *left -= 1;
                     replaced.clear();
                     std::mem::swap(&mut replaced, text);
@@ -149,10 +167,8 @@ impl Pen {
                     self.typesetter.space();
                     continue;
                 }
-                (_, Meaning::Unknown) => {
-                    sheet.unknown_glyphs += 1;
-                    continue;
-                }
+                (_, Meaning::Unknown) if width == 0.0 => continue,
+                (_, Meaning::Unknown) => UNKNOWN.encode_utf8(&mut encoded),
             };
             self.typesetter.glyph(sheet, text, start, (width * baseline.scale).abs(), &setting);
             self.word_end = self.typesetter.is_in_word_of(setting.size).then_some(at + width);

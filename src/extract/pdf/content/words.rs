@@ -2,6 +2,7 @@
 
 use unicode_normalization::char::compose;
 
+use crate::extract::pdf::font::UNKNOWN;
 use crate::extract::pdf::geometry::Point;
 use crate::extract::pdf::sheet::{Marking, Sheet, Word};
 use crate::extract::script::{is_right_to_left, superscript};
@@ -20,6 +21,7 @@ pub struct Setting {
     /// Space that was deliberately put between letters.
     pub tracking: f32,
     pub is_bold: bool,
+    pub font: Option<u32>,
     pub marking: Marking,
 }
 
@@ -78,7 +80,10 @@ impl Typesetter {
                 gap > -0.8 && (gap - WORD_GAP) * size < open.tracking
             };
             let is_parallel = along.x * open.setting.direction.x + along.y * open.setting.direction.y > 0.5;
-            if is_near && is_parallel && drop.abs() < 0.6 * size {
+            // A glyph of unknown meaning is part of a word only if it is set just as its neighbour is.
+            let is_known = || !text.starts_with(UNKNOWN) && !sheet.letters.ends_with(UNKNOWN);
+            let is_level = drop.abs() < 0.05 * size || drop.abs() < 0.6 * size && is_known();
+            if is_near && is_parallel && is_level {
                 open.extend(&mut sheet.letters, text, gap, setting, start);
                 (open.last_start, open.last_end) = (start, end);
                 return;
@@ -125,6 +130,8 @@ impl Typesetter {
             is_bold: setting.is_bold,
             ends_at_gap: !saw_space,
             marking: setting.marking,
+            font: setting.font,
+            is_struck: false,
         });
     }
 }

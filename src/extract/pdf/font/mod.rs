@@ -19,6 +19,9 @@ use crate::extract::symbols::{self, Symbols};
 use composite::Composite;
 use simple::Simple;
 
+/// Stands for a glyph whose font does not say what it means, until `ligatures` has had a look at it.
+pub const UNKNOWN: char = '\u{fffd}';
+
 pub enum Meaning {
     Letter(char),
     Text(Box<str>),
@@ -163,7 +166,7 @@ pub fn tidy(text: &str) -> String {
             '\u{201f}' => typed.push('’'),
             '\u{200b}' => typed.push(' '),
             _ if character.is_whitespace() => typed.push(' '),
-            '\u{e000}'..='\u{f8ff}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {}
+            '\u{e000}'..='\u{f8ff}' | '\u{f0000}'.. | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {}
             _ if character.is_control() => {}
             _ => typed.push(character),
         }

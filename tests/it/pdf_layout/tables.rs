@@ -129,6 +129,7 @@ fn what_only_lines_up_is_not_a_table() {
     for page in [
         rows(&[72, 120], 200, &clauses),
         rows(&[72, 400], 200, &axes),
+        rows(&STARTS, 200, &["total|=|a + b", "rate|=|c / d", "cost|=|e - f"]),
         keys + &rows(&STARTS, 200, &["Kent|Essex", "Devon|Dorset", "Leeds|York"]),
     ] {
         assert_eq!(read(page.clone()), [""; 0], "{page}");
@@ -163,4 +164,46 @@ fn lists_of_figures_in_a_ruled_row_are_parted_though_only_the_first_has_a_label(
 fn grades_that_count_down_are_not_the_axis_of_a_chart() {
     let grades = ["Grade|Points", "9|9", "8|8", "7|7", "6|6", "5|5"];
     assert_eq!(read(rows(&STARTS, 200, &grades)), grades);
+}
+
+#[test]
+fn tables_that_stand_side_by_side_are_read_apart() {
+    let places = ["School|Places", "Elm|20", "Oak|14", "Ash|8"];
+    let read = read(rows(&[76, 136, 196], 200, &BANDS) + &rows(&[320, 400], 200, &places));
+    assert_eq!(read, [BANDS, places].concat());
+}
+
+#[test]
+fn the_wide_spaces_of_a_justified_cell_part_no_columns() {
+    let row = |y, label: [&str; 3], figure| {
+        rows(&[76, 150], y, &[&format!("{}|{}", label[0], label[1]), label[2]]) + &line(204, y, figure)
+    };
+    let page = rows(&[76, 204], 186, &["Measure|Count"])
+        + &row(200, ["Number", "of", "plans issued"], "120")
+        + &row(226, ["Number", "of", "appeals heard"], "14");
+    assert_eq!(read(page), ["Measure|Count", "Number of plans issued|120", "Number of appeals heard|14"]);
+}
+
+#[test]
+fn a_header_in_small_type_is_part_of_its_table_and_the_notes_are_not() {
+    let small = |y, texts: &[&str]| rows(&STARTS, y, texts).replace("/Plain 10", "/Plain 7");
+    let page = small(200, &BANDS[..1]) + &rows(&STARTS, 212, &BANDS[1..]) + &small(248, &["Key|Not audited"]);
+    assert_eq!(read(page), BANDS);
+}
+
+#[test]
+fn rows_of_words_are_parted_where_only_the_columns_are_ruled() {
+    let row = |y, label, items: [&str; 2]| {
+        line(76, y, label)
+            + &rows(&[204], y, &items.map(|it| format!("\\225 {it}")).each_ref().map(String::as_str))
+    };
+    let page = grid(&[72, 200, 400], &[190, 203, 300])
+        + &rows(&[76, 204], 200, &["Need|Help"])
+        + &row(216, "Speech", ["Therapy", "Signing"])
+        + &row(246, "Sight", ["Large print", "Braille"])
+        + &row(276, "Hearing", ["Radio aids", "A quiet room"]);
+    assert_eq!(
+        read(page)[1..],
+        ["Speech|Therapy; Signing", "Sight|Large print; Braille", "Hearing|Radio aids; A quiet room"]
+    );
 }

@@ -33,15 +33,15 @@ pub fn is_running_text(columns: &[Vec<&Piece>], strips: usize) -> bool {
     })
 }
 
-/// Whether text was drawn down one side of an edge and then down the other, as in boxes that stand side by
+/// An edge where text was drawn down one side and then down the other, as in boxes that stand side by
 /// side. Columns of figures may be drawn so too, and columns between lines unless they are prose.
-pub fn is_side_by_side(columns: &[Vec<&Piece>], is_ruled: bool) -> bool {
+pub fn seam(columns: &[Vec<&Piece>], is_ruled: bool) -> Option<usize> {
     let mut drawn: Vec<(usize, usize)> = (0..)
         .zip(columns)
         .flat_map(|(column, pieces)| pieces.iter().map(move |it| (it.drawn_at, column)))
         .collect();
     drawn.sort_unstable();
-    (1..columns.len()).any(|edge| {
+    (1..columns.len()).find(|&edge| {
         let crossings = drawn.windows(2).filter(|pair| (pair[0].1 < edge) != (pair[1].1 < edge)).count();
         let left = drawn.iter().filter(|(_, column)| *column < edge).count();
         let lines = left.min(drawn.len() - left);
@@ -80,11 +80,7 @@ pub fn is_key(strips: &[Strip], marks: impl Iterator<Item = Rect>) -> bool {
 /// Whether the numbers down one side fall by even steps, as on a chart's axis.
 pub fn has_axis(columns: &[Vec<&Piece>]) -> bool {
     let is_axis = |pieces: &Vec<&Piece>| {
-        let value = |piece: &&Piece| {
-            let digits = piece.first_word.replace([',', '%', '$', '£', '€'], "");
-            digits.parse::<f32>().ok().filter(|_| piece.is_value())
-        };
-        let values: Vec<f32> = pieces.iter().filter_map(value).collect();
+        let values: Vec<f32> = pieces.iter().copied().filter_map(value).collect();
         let is_even = |run: &&[f32]| {
             run[0] > run[1] && (run[0] - 2.0 * run[1] + run[2]).abs() < (run[0] - run[1]) * 0.01
         };
@@ -97,6 +93,34 @@ pub fn has_axis(columns: &[Vec<&Piece>]) -> bool {
     let is_full = cells * 10 > columns.len() * columns.iter().map(Vec::len).max().unwrap_or(0) * 9;
     let (left, right) = (is_axis(&columns[0]), is_axis(&columns[columns.len() - 1]));
     left && right || (left || right) && !is_full
+}
+
+/// Whether one of the last strips rises from nothing by even steps, as along the foot of a chart.
+pub fn has_scale(strips: &[Strip]) -> bool {
+    strips.iter().skip(1).rev().take(2).any(|strip| {
+        let values: Vec<f32> = strip.pieces.iter().filter_map(value).collect();
+        values.len() > 3
+            && values[1] > 0.0
+            && (0..).zip(&values).all(|(n, it)| (it / values[1] - n as f32).abs() < 0.01)
+    })
+}
+
+fn value(piece: &Piece) -> Option<f32> {
+    piece.first_word.replace([',', '%', '$', '£', '€'], "").parse().ok().filter(|_| piece.is_value())
+}
+
+/// Whether much of the text is signs and lone letters, as in a formula or the labels of a drawing.
+pub fn is_formula(strips: &[Strip]) -> bool {
+    let pieces: Vec<&Piece> = strips.iter().flat_map(|strip| &strip.pieces).collect();
+    let is_sign = |word: &str| word.contains(|it| matches!(it, '=' | '{' | '}' | '←'..='⋿') && it != '−');
+    let is_named = |piece: &Piece| {
+        [piece.first_word, piece.last_word]
+            .iter()
+            .any(|word| word.chars().filter(|it| it.is_alphabetic()).count() > 2)
+    };
+    let has_digits = |piece: &Piece| piece.is_figure && piece.first_word.contains(char::is_numeric);
+    share(&pieces, |it| is_sign(it.first_word) || is_sign(it.last_word)) > 0.2
+        || share(&pieces, is_named) < 0.1 && share(&pieces, has_digits) < 0.6
 }
 
 /// Whether dots lead to page numbers.

@@ -32,8 +32,18 @@ pub fn length(rows: &Edges, strips: &[Strip]) -> usize {
             |&next: &usize| next <= first_record && widest(&strips[end..next]) > widest(&strips[..end]);
         return ruled.next().filter(has_more_names).unwrap_or(end);
     }
-    let names = strips[..first_record].iter().rposition(|it| it.pieces.len() > 1 || it.left() > near_left);
-    names.map_or(0, |last| last + 1)
+    let names = &strips[..first_record];
+    // A row of words may come before the first figures, and so may a heading.
+    let opens_body = |pair: &[Strip]| {
+        let is_apart = pair[0].step_to(&pair[1]) > 1.45;
+        let is_lighter = pair[0].pieces.iter().all(|it| it.is_bold) && !pair[1].pieces[0].is_bold;
+        match pair[1].pieces.len() {
+            1 => is_apart && pair[0].pieces.len() > 1,
+            count => count == pair[0].pieces.len() && pair[0].left() < near_left && (is_apart || is_lighter),
+        }
+    };
+    let names = &names[..names.windows(2).position(opens_body).map_or(names.len(), |last| last + 1)];
+    names.iter().rposition(|it| it.pieces.len() > 1 || it.left() > near_left).map_or(0, |last| last + 1)
 }
 
 /// Widens each name that stands over several columns to cover them all, and rules it off from those below.

@@ -1,6 +1,6 @@
 //! Finds a page's tables and takes their words out of its text.
 //!
-//! Ruled lines that cross give a grid (`rules`), and so does text that lines up (`open`). `completion` draws
+//! Ruled lines that cross give a grid (`rules`), and so does text that lines up (`open`, `unruled`). `completion` draws
 //! the lines that are missing from either, and `cells` sorts the words into it. The thresholds were tuned on
 //! two thirds of the EU documents of the ICDAR 2013 table competition, and on councils' and schools' files.
 
@@ -16,23 +16,22 @@ mod rows;
 mod rules;
 mod strips;
 mod tagged;
+mod unruled;
 
 use super::phrases::{self, Phrase};
-use super::{Drawn, Item, Roles, Table, lines};
+use super::{Drawn, Item, Roles, Table};
 use crate::extract::pdf::geometry::Rect;
-use crate::extract::pdf::label::Label;
 use crate::extract::pdf::sheet::{Sheet, Word};
 use cells::Filled;
 use completion::Ruling;
-use grid::{Edges, Grid};
+use grid::Grid;
 use rules::Rules;
 use strips::{Strip, strips};
 use tagged::Tagged;
 
 /// A grid with more places than this is graph paper.
 const MOST_PLACES: usize = 20_000;
-/// The work grows with the square of these. A page with more is a map, or holds no table that can be read.
-const MOST_PHRASES: usize = 10_000;
+/// No more are looked for on one page, as each takes a pass over its words.
 const MOST_TABLES: usize = 100;
 
 pub struct Finder<'a> {
@@ -61,14 +60,8 @@ impl<'a> Finder<'a> {
             self.take_grid(grid);
         }
         let phrases = self.upright(&self.words);
-        if phrases.len() > MOST_PHRASES || !may_hold_rows(self.sheet, &phrases) {
-            return phrases;
-        }
         let before = self.words.len();
-        for region in open::regions(&strips(self.sheet, &phrases), &self.rules).into_iter().take(MOST_TABLES)
-        {
-            self.take_region(region);
-        }
+        self.take_unruled(&phrases);
         if self.words.len() == before { phrases } else { self.upright(&self.words) }
     }
 
@@ -186,65 +179,8 @@ impl<'a> Finder<'a> {
         rows.iter().filter(is_row).count() > 1
     }
 
-    fn take_region(&mut self, bounds: Rect) {
-        let words = self.words_within(bounds);
-        let mut strips = self.strips(&words);
-        if strips.is_empty() || self.holds_table(bounds) {
-            return;
-        }
-        let facing = |shape: &Rect| shape.mapped(|corner| corner.facing(self.angle));
-        let mut level = self.rules.level_within(bounds.top..bounds.bottom).to_vec();
-        level.extend(rules::bands(self.sheet.shades.iter().map(facing), bounds));
-        level.retain(|it| {
-            it.to > bounds.left && it.from < bounds.right && !completion::is_underline(it, &strips)
-        });
-        level.sort_by(|a, b| a.across.total_cmp(&b.across));
-        let is_ruled = level.iter().any(|rule| rule.length() > bounds.width() * 0.85);
-        let Rect { left, top, right, bottom } = bounds.grown(3.0);
-        let mut grid = Grid { rows: Edges::new(&level, top..bottom), columns: Edges::new(&[], left..right) };
-        completion::complete(&mut grid, Ruling::Open, &self.rules, &mut strips);
-        let columns = doubts::by_column(&grid.columns, &strips);
-        if columns.len() < 2
-            || grid.places() > MOST_PLACES
-            || doubts::is_side_by_side(&columns, is_ruled)
-            || doubts::is_ragged(&grid.columns, &strips)
-            || doubts::has_axis(&columns)
-            || doubts::is_diagram(&columns, &self.rules.upright, bounds)
-            || doubts::is_contents(&columns)
-            || doubts::is_key(&strips, self.sheet.rules.iter().chain(&self.sheet.shades).map(facing))
-        {
-            return;
-        }
-        if !is_ruled && doubts::is_running_text(&columns, strips.len()) {
-            return self.keep_columns(&grid, bounds, &words);
-        }
-        let filled = Filled::new(&grid, &words, self.angle);
-        let shape = filled.shape();
-        let is_full = shape.cells + 1 >= shape.rows * shape.columns;
-        let is_enough =
-            shape.paired_rows > 2 || shape.paired_rows == 2 && (is_ruled || is_full && shape.columns > 2);
-        if is_enough && shape.cells * 5 >= shape.rows * shape.columns * 2 {
-            let table = Table { bounds, ..filled.into_table(self.sheet) };
-            if !doubts::parts_sentences(&table) {
-                self.keep(bounds, &words, table);
-            }
-        }
-    }
-
     fn keep(&mut self, bounds: Rect, words: &[&Word], table: Table) {
         self.found.extend(words.first().map(|first| (first.letters.start, Item::Table(table))));
-        self.remove(bounds);
-    }
-
-    /// Reads columns of prose downwards, though they were drawn across.
-    fn keep_columns(&mut self, grid: &Grid, bounds: Rect, words: &[&'a Word]) {
-        let Some(drawn_at) = words.first().map(|first| first.letters.start) else { return };
-        for column in 0..grid.columns.spaces() {
-            let is_inside = |word: &&Word| grid.columns.space_at(word.centre_facing(self.angle).x) == column;
-            let inside: Vec<&Word> = words.iter().copied().filter(is_inside).collect();
-            let lines = lines(self.sheet, &phrases::gather(self.sheet, &inside));
-            self.found.extend(lines.into_iter().map(|line| (drawn_at, Item::Line(line))));
-        }
         self.remove(bounds);
     }
 
@@ -268,22 +204,4 @@ fn leave_captions(grid: &Grid, strips: &mut Vec<Strip>, bounds: &mut Rect) -> bo
     }
     strips.retain(|strip| (bounds.top..=bounds.bottom).contains(&strip.middle));
     *bounds != whole
-}
-
-/// A quick test that spares most pages the search: whether anything but a list's labels stands beside text.
-fn may_hold_rows(sheet: &Sheet, phrases: &[Phrase]) -> bool {
-    let is_label = |phrase: &&Phrase| {
-        phrase.words.len() == 1 && Label::of(sheet.text(phrase.chief)).is_some_and(|it| it != Label::Clause)
-    };
-    let mut levels: Vec<f32> =
-        phrases.iter().filter(|it| !is_label(it)).map(|it| it.chief.baseline).collect();
-    levels.sort_by(f32::total_cmp);
-    let is_tight = |phrase: &&Phrase| {
-        phrase.words.windows(2).any(|pair| {
-            pieces::may_be_gutter(sheet, pair[0], pair[1])
-                && sheet.text(pair[1]).starts_with(|it: char| it.is_ascii_digit())
-        })
-    };
-    levels.windows(2).filter(|pair| pair[1] - pair[0] < 3.0).count() > 1
-        || phrases.iter().filter(is_tight).count() > 2
 }

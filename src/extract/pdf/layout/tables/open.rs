@@ -60,20 +60,31 @@ impl Search<'_, '_> {
         let (mut sure, mut titles) = (1, 0);
         let mut model = &self.strips[seed];
         let mut table = model.bounds();
-        let is_named = model.pieces.iter().all(|piece| piece.words < 6);
+        let is_named = model.pieces.iter().all(|piece| piece.words < 6)
+            && !model.pieces[0].first_word.contains(char::is_numeric);
         for (index, strip) in self.strips.iter().enumerate().skip(seed + 1) {
             let last = &self.strips[members[members.len() - 1]];
             let step = last.step_to(strip);
             if step > WIDEST_STEP && !(step < 6.0 && self.is_ruled(last.middle, strip.middle, table)) {
                 break;
             }
-            if strip.bounds().overlap(table).width() < 0.0 {
+            // The labels may have no name above them, and so begin further left than the header.
+            let is_label = strip.right() < table.left
+                && !model.has_values()
+                && strip.pieces[0].words < 6
+                && strip.pieces[0].drawn_at.checked_sub(last.pieces[0].drawn_at).is_some_and(|it| it < 150);
+            if strip.bounds().overlap(table).width() < 0.0 && !is_label {
                 continue;
             }
-            if self.is_taken[index] || strip.is_caption() || strip.size > model.size * 1.35 {
+            let is_note =
+                model.has_values() && strip.size < model.size * 0.85 && strip.left() < model.pieces[0].right;
+            let is_set_apart = !strip.has_values() && (is_note || strip.size > model.size * 1.35);
+            if self.is_taken[index] || strip.is_caption() || is_set_apart {
                 break;
             }
-            if strip.is_row() && strip.lines_up_with(model) {
+            let spans_values =
+                sure > 1 && model.has_values() && !strip.has_values() && strip.bridges(model) > 0;
+            if strip.is_row() && strip.lines_up_with(model) && !spans_values {
                 let mut steps =
                     members[sure - 1..].windows(2).map(|it| self.strips[it[0]].step_to(&self.strips[it[1]]));
                 let is_apart = step > 2.4 || steps.any(|step| step > 1.9);
@@ -94,7 +105,7 @@ impl Search<'_, '_> {
                 if titles > 2 || strip.reads_as_sentence() {
                     break;
                 }
-            } else if members.len() - sure > if strip.left() < model.pieces[0].right { 5 } else { 60 } {
+            } else if members.len() - sure > if strip.left() < model.pieces[0].right { 9 } else { 60 } {
                 break;
             }
             members.push(index);
@@ -140,6 +151,10 @@ impl Search<'_, '_> {
             }
             let Some((index, strip)) = above else { break };
             let step = strip.step_to(below);
+            if strip.is_caption() && step < 1.4 && !is_past_rule && below.pieces.len() == 1 {
+                // The strip below is the rest of the caption.
+                sure = sure.min(members.len().saturating_sub(1));
+            }
             let (is_over_labels, is_fitting) =
                 (strip.left() < model.pieces[0].right, strip.bridges(model) == 0);
             let is_text = is_over_labels && (!is_fitting || strip.reads_as_sentence());
@@ -195,13 +210,7 @@ fn unjustified<'a>(pieces: &[Piece<'a>]) -> Vec<Piece<'a>> {
         } else {
             &[]
         };
-        joined.push(match run.last() {
-            Some(last) => {
-                let words = first.words + run.len();
-                Piece { right: last.right, last_word: last.last_word, words, is_figure: false, ..*first }
-            }
-            None => *first,
-        });
+        joined.push(first.with(run));
         rest = &others[run.len()..];
     }
     joined

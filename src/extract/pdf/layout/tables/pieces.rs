@@ -41,7 +41,10 @@ impl<'a> Piece<'a> {
             baseline: chief.baseline,
             size: chief.size,
             is_bold: first.is_bold,
-            is_figure: words.len() < 5 && words.iter().all(|word| is_figure(sheet.text(word))),
+            is_figure: match words {
+                [number, unit] if is_quantity(sheet.text(number), sheet.text(unit)) => true,
+                _ => words.len() < 5 && words.iter().all(|word| is_figure(sheet.text(word))),
+            },
             words: words.len(),
             first_word: sheet.text(first),
             last_word: sheet.text(last),
@@ -82,6 +85,13 @@ impl<'a> Piece<'a> {
         next.left - self.right >= self.size.max(next.size) * WIDEST_SPACE
     }
 
+    /// It and the pieces after it as one.
+    pub fn with(&self, rest: &[Self]) -> Self {
+        let Some(last) = rest.last() else { return *self };
+        let words = self.words + rest.iter().map(|piece| piece.words).sum::<usize>();
+        Self { right: last.right, last_word: last.last_word, words, is_figure: false, ..*self }
+    }
+
     /// Takes in the next piece if one of them is only a bullet, a currency sign or a note's mark.
     pub fn absorb(&mut self, next: &Self) -> bool {
         let gap = (next.left - self.right) / self.size.max(next.size);
@@ -116,6 +126,14 @@ fn ends_in_leader(word: &str) -> bool {
     word.ends_with("....") || word.ends_with("……")
 }
 
+/// "20 weeks" or "£3 million".
+fn is_quantity(number: &str, unit: &str) -> bool {
+    number.ends_with(|it: char| it.is_ascii_digit())
+        && is_figure(number)
+        && unit.chars().all(char::is_lowercase)
+        && !is_cut_short(unit)
+}
+
 fn is_figure(word: &str) -> bool {
     let letters = word.chars().filter(|it| it.is_alphabetic()).take(3).count();
     match letters {
@@ -145,4 +163,30 @@ pub fn of<'a>(sheet: &'a Sheet, phrase: &Phrase) -> impl Iterator<Item = Piece<'
     };
     let runs = phrase.words.chunk_by(move |a, b| !is_parted(a, b));
     runs.filter_map(move |words| Piece::of(sheet, words, phrase.chief))
+}
+
+/// Joins the pieces of each justified line in a narrow cell. They are given as they were drawn, and so are
+/// followed by the cell's next line, which begins beneath the first of them.
+pub fn rejoin_wrapped<'a>(drawn: &[Piece<'a>]) -> Vec<Piece<'a>> {
+    let is_level = |a: &Piece, b: &Piece| (a.baseline - b.baseline).abs() < 1.0 && b.left > a.right;
+    let (mut pieces, mut done) = (Vec::with_capacity(drawn.len()), 0);
+    for run in drawn.chunk_by(is_level) {
+        done += run.len();
+        let (last, later) = (&run[run.len() - 1], &drawn[done..]);
+        let next =
+            later.first().filter(|next| (0.8..1.5).contains(&((next.baseline - last.baseline) / last.size)));
+        let start = next.and_then(|next| run.iter().position(|it| (it.left - next.left).abs() < 1.0));
+        let (before, line) = run.split_at(start.unwrap_or(run.len() - 1));
+        let has_neighbour =
+            || later.iter().take(40).any(|it| is_level(last, it) && it.left < last.right + last.size * 2.0);
+        let is_one = line.len() > 1
+            && line.windows(2).all(|pair| pair[1].left - pair[0].right < last.size * 5.0)
+            && (line[1..].iter().all(|it| it.starts_small() && it.words == 1)
+                && next.is_some_and(Piece::starts_small)
+                && (line.len() > 2 || last.is_cut_short())
+                || has_neighbour());
+        pieces.extend_from_slice(before);
+        if is_one { pieces.push(line[0].with(&line[1..])) } else { pieces.extend_from_slice(line) }
+    }
+    pieces
 }

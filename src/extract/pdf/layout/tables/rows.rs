@@ -85,7 +85,7 @@ impl<'g> Setting<'g> {
         let cuts = clean_cuts(band);
         let (mut rows, mut start) = (Vec::new(), 0);
         for end in 1..=band.len() {
-            if end == band.len() || !self.continues(&band[start..end], &band[end..], cuts[end]) {
+            if end == band.len() || !self.continues(&band[start..end], &band[end..], &cuts[end..]) {
                 rows.push(&band[start..end]);
                 start = end;
             }
@@ -95,11 +95,11 @@ impl<'g> Setting<'g> {
 
     /// Whether the first of `rest` belongs to a row. Figures decide, then the order of drawing, then spacing,
     /// and last the words.
-    fn continues(&self, row: &[Strip], rest: &[Strip], is_clean_cut: bool) -> bool {
+    fn continues(&self, row: &[Strip], rest: &[Strip], clean_cuts: &[bool]) -> bool {
         let next = &rest[0];
         let step = row[row.len() - 1].step_to(next);
         let pairs: Vec<_> = next.pieces.iter().filter_map(|it| Some((self.above(row, it)?, it))).collect();
-        let is_interleaved = self.is_drawn_by_cells && !is_clean_cut;
+        let is_interleaved = self.is_drawn_by_cells && !clean_cuts[0];
         let is_second_figure = |(above, piece): &Pair| {
             above.is_figure
                 && piece.is_figure
@@ -109,7 +109,9 @@ impl<'g> Setting<'g> {
             let is_aside = next.pieces.iter().all(|piece| piece.first_word.starts_with('('));
             return is_interleaved && (is_aside || next.pieces[1..].iter().any(Piece::starts_small));
         }
-        if step < 0.8 || is_interleaved {
+        // A cell that is centred on two lines of another stands halfway between them.
+        let is_halfway = matches!(row, [.., above, last] if (above.step_to(last) - step).abs() < 0.15);
+        if step < 0.8 && (pairs.is_empty() || is_halfway) || is_interleaved {
             return true;
         }
         let is_new = |(above, piece): &Pair| {
@@ -119,6 +121,21 @@ impl<'g> Setting<'g> {
         if pairs.iter().any(is_new) {
             return false;
         }
+        // Another paragraph of the one long cell, unless a label further down was drawn before it.
+        let drawn_with = 1 + clean_cuts[1..].iter().take(20).take_while(|&&is_clean| !is_clean).count();
+        let is_unlabelled = !rest[..drawn_with].iter().any(|strip| self.has_label(strip));
+        if is_unlabelled
+            && self.row_step.is_none()
+            && self.has_label(&row[0])
+            && next.pieces.len() == 1
+            && !self.has_figures(next)
+        {
+            return true;
+        }
+        let step = pairs
+            .first()
+            .filter(|_| step < 0.8)
+            .map_or(step, |(above, piece)| (piece.middle() - above.middle()) / next.size);
         match (self.row_step, self.leading) {
             (Some(row_step), _) if row_step > 1.3 && step < row_step * 0.88 => true,
             (_, Some(leading)) if step > leading * 1.15 => false,
@@ -180,11 +197,12 @@ impl<'g> Setting<'g> {
             rows.iter().filter(|row| is_whole(row)).count()
         };
         let (with_figures, with_cells) = (count(&|it| self.has_figures(it)), count(&|it| self.has_cells(it)));
-        let opens_afresh = |row: &&[Strip]| row[0].pieces.iter().all(|it| !it.starts_small() && !is_item(it));
+        let opens_afresh =
+            |row: &&[Strip]| !is_item(&row[0].pieces[0]) && !row[0].pieces.iter().any(Piece::starts_small);
         with_figures > if rows.iter().all(opens_afresh) { 1 } else { 3 } && with_figures * 2 >= rows.len()
             || is_whole_body
                 && with_cells > 2
-                && with_cells * 10 >= rows.len() * 8
+                && with_cells * 3 >= rows.len() * 2
                 && rows.iter().all(opens_afresh)
     }
 }

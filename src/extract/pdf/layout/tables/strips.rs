@@ -43,7 +43,9 @@ impl<'a> Strip<'a> {
     /// Whether it may be a numbered paragraph or heading. Only a header above shows that it is a row.
     pub fn is_numbered_item(&self) -> bool {
         let [number, text, rest @ ..] = &self.pieces[..] else { return false };
-        let is_number = Label::of(number.first_word).is_some() || number.first_word.parse::<u8>().is_ok();
+        let is_number = Label::of(number.first_word).is_some()
+            || number.first_word.parse::<u8>().is_ok()
+            || number.is_figure && number.first_word.ends_with('.');
         let is_code = number.first_word.len() < 7 && number.first_word.contains(char::is_numeric);
         let is_alone = self.pieces[1..].windows(2).all(|pair| !pair[0].is_far_from(&pair[1]));
         number.words == 1
@@ -97,7 +99,8 @@ impl<'a> Strip<'a> {
 
 /// The strips that some upright phrases make, from the top down.
 pub fn strips<'a>(sheet: &'a Sheet, phrases: &[Phrase]) -> Vec<Strip<'a>> {
-    let mut pieces: Vec<Piece> = phrases.iter().flat_map(|phrase| pieces::of(sheet, phrase)).collect();
+    let drawn: Vec<Piece> = phrases.iter().flat_map(|phrase| pieces::of(sheet, phrase)).collect();
+    let mut pieces = pieces::rejoin_wrapped(&drawn);
     pieces.sort_by(|a, b| a.middle().total_cmp(&b.middle()));
     let mut strips = Vec::new();
     let mut rest = &pieces[..];

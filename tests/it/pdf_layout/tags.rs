@@ -50,3 +50,9 @@ fn a_tagged_heading_need_not_stand_out_but_a_paragraph_is_never_one() {
         read(&[(72, 200, "Who can ask"), (72, 212, sentence)], vec![tag("Subhead", [0]), tag("H1", [1])]);
     assert_eq!(text, format!("# Who can ask\n\n{sentence}"));
 }
+
+#[test]
+fn tags_that_make_a_row_of_each_line_change_nothing() {
+    let lines = [(72, 200, "Travel to"), (200, 200, "Ask the"), (72, 212, "school"), (200, 212, "council")];
+    assert_eq!(read(&lines, table(&[&[0, 1], &[2, 3]])), read(&lines, Vec::new()));
+}

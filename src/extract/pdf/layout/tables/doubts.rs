@@ -118,9 +118,9 @@ pub fn is_formula(strips: &[Strip]) -> bool {
             .iter()
             .any(|word| word.chars().filter(|it| it.is_alphabetic()).count() > 2)
     };
-    let has_digits = |piece: &Piece| piece.is_figure && piece.first_word.contains(char::is_numeric);
+
     share(&pieces, |it| is_sign(it.first_word) || is_sign(it.last_word)) > 0.2
-        || share(&pieces, is_named) < 0.1 && share(&pieces, has_digits) < 0.6
+        || share(&pieces, is_named) < 0.1 && share(&pieces, |it| it.is_figure) < 0.6
 }
 
 /// Whether dots lead to page numbers.

@@ -87,6 +87,12 @@ impl Edges {
         next
     }
 
+    /// Adds a space before the first, and draws the edge between them along its whole `length`.
+    pub fn extend_back(&mut self, to: f32, length: Range<f32>) {
+        self.draw(0, length);
+        self.0.insert(0, Edge { at: to, strokes: Vec::new() });
+    }
+
     /// Draws a stretch of the edge before a space.
     pub fn draw(&mut self, space: usize, along: Range<f32>) {
         let edge = &mut self.0[space];

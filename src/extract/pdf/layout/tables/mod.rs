@@ -53,7 +53,7 @@ impl<'a> Finder<'a> {
     /// Takes all the tables, and gives the upright phrases that are left.
     pub fn take_tables(&mut self, roles: &Roles) -> Vec<Phrase<'a>> {
         let mut grids = self.rules.grids();
-        for table in tagged::tables(&self.words, roles, self.angle).iter().take(MOST_TABLES) {
+        for table in tagged::tables(self.sheet, &self.words, roles, self.angle).iter().take(MOST_TABLES) {
             self.take_tagged(table, &mut grids);
         }
         for grid in grids {
@@ -126,6 +126,12 @@ impl<'a> Finder<'a> {
         if strips.is_empty() || doubts::cuts_words(&grid, &strips) || self.is_header_only(&grid, &strips) {
             return;
         }
+        if let Some(names) = self.names_above(&grid, &strips[0]) {
+            grid.rows.extend_back(names.bounds().top, bounds.left..bounds.right);
+            bounds = grid.bounds();
+            words = self.words_within(bounds);
+            strips.insert(0, names);
+        }
         if leave_captions(&grid, &mut strips, &mut bounds) {
             words = self.words_within(bounds);
         }
@@ -169,14 +175,20 @@ impl<'a> Finder<'a> {
         let bounds = grid.bounds();
         let beneath = Rect { top: bounds.bottom, bottom: bounds.bottom + strips[0].size * 4.0, ..bounds };
         let rows = self.strips(&self.words_within(beneath));
-        let is_row = |strip: &&Strip| {
-            let columns =
-                strip.pieces.chunk_by(|a, b| grid.columns.space_at(a.left) == grid.columns.space_at(b.right));
-            strip.pieces.len() > 1
-                && columns.count() == strip.pieces.len()
-                && strip.pieces.len() * 3 > grid.columns.spaces() * 2
-        };
-        rows.iter().filter(is_row).count() > 1
+        rows.iter().filter(|row| fills_columns(grid, row)).count() > 1
+    }
+
+    /// The names of a grid's columns, if they stand just above its frame and its `first` strip is not in bold.
+    fn names_above(&self, grid: &Grid, first: &Strip) -> Option<Strip<'a>> {
+        let bounds = grid.bounds();
+        let above = Rect { top: bounds.top - first.size * 1.5, bottom: bounds.top, ..bounds };
+        let names = self.strips(&self.words_within(above)).pop()?;
+        let is_header = fills_columns(grid, &names)
+            && !names.is_caption()
+            && !first.pieces.iter().all(|piece| piece.is_bold)
+            && (names.pieces.iter().all(|piece| piece.is_bold) || first.has_values() && !names.has_values())
+            && self.rules.level_within(names.middle..bounds.top - 2.0).is_empty();
+        is_header.then_some(names)
     }
 
     fn keep(&mut self, bounds: Rect, words: &[&Word], table: Table) {
@@ -188,6 +200,15 @@ impl<'a> Finder<'a> {
         let is_within = self.is_within(bounds);
         self.words.retain(|word| !is_within(word));
     }
+}
+
+/// Whether a strip has a piece in most of a grid's columns, and none across two.
+fn fills_columns(grid: &Grid, strip: &Strip) -> bool {
+    let column = |at: f32| grid.columns.space_at(at);
+    strip.pieces.len() > 1
+        && strip.pieces.len() * 3 >= grid.columns.spaces() * 2
+        && strip.pieces.iter().all(|piece| column(piece.left + 1.0) == column(piece.right - 1.0))
+        && strip.pieces.windows(2).all(|pair| column(pair[0].centre()) < column(pair[1].centre()))
 }
 
 /// Leaves out a title or notes that share a table's frame, and says whether there were any.

@@ -1,12 +1,12 @@
 //! The tables that a file's tags declare, where the page agrees with them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::grid::{Edges, Grid};
 use crate::extract::pdf::geometry::Rect;
 use crate::extract::pdf::layout::{Place, Roles};
-use crate::extract::pdf::sheet::Word;
+use crate::extract::pdf::sheet::{Sheet, Word};
 
 /// The part of a tagged table that is on one page.
 pub struct Tagged {
@@ -19,16 +19,20 @@ pub struct Tagged {
 }
 
 /// The sound tables among some words, those within others first.
-pub fn tables(words: &[&Word], roles: &Roles, angle: i16) -> Vec<Tagged> {
+pub fn tables(sheet: &Sheet, words: &[&Word], roles: &Roles, angle: i16) -> Vec<Tagged> {
     if roles.is_empty() {
         return Vec::new();
     }
     let (mut cells, mut strays) = (BTreeMap::<Place, Rect>::new(), Vec::new());
+    let mut begins_small = BTreeSet::new();
     for run in words.chunk_by(|a, b| a.marking == b.marking) {
         let centres = run.iter().map(|word| word.centre_facing(angle));
         match roles.of(run[0].marking).cell {
             Some(place) => {
                 let text = run.iter().map(|word| core(word, angle)).fold(core(run[0], angle), Rect::union);
+                if !cells.contains_key(&place) && sheet.text(run[0]).starts_with(char::is_lowercase) {
+                    begins_small.insert(place);
+                }
                 cells.entry(place).and_modify(|cell| *cell = cell.union(text)).or_insert(text);
             }
             None if run[0].marking.is_artifact => {}
@@ -36,12 +40,20 @@ pub fn tables(words: &[&Word], roles: &Roles, angle: i16) -> Vec<Tagged> {
         }
     }
     let cells: Vec<(Place, Rect)> = cells.into_iter().collect();
-    let tables = cells.chunk_by(|a, b| a.0.table == b.0.table).rev().filter_map(Tagged::of);
+    let tables = cells.chunk_by(|a, b| a.0.table == b.0.table).rev();
+    let tables = tables.filter(|cells| !parts_sentences(cells, &begins_small)).filter_map(Tagged::of);
     tables
         .filter(|table| {
             strays.iter().filter(|&&it| table.bounds.contains(it)).count() * 4 < table.cells.len()
         })
         .collect()
+}
+
+/// Whether a row after the first has only cells that begin in lower case, as when a program that guessed the
+/// tags made a row of each line.
+fn parts_sentences(cells: &[(Place, Rect)], begins_small: &BTreeSet<Place>) -> bool {
+    let mut rows = cells.chunk_by(|a, b| a.0.row == b.0.row).skip(1);
+    rows.any(|row| row.iter().all(|(place, _)| begins_small.contains(place)))
 }
 
 /// The box around a word's small letters.

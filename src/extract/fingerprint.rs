@@ -1,50 +1,30 @@
 //! Fingerprints of extracted text, which tell a change of content from noise.
 
-use std::borrow::Cow;
+mod stamps;
+
 use std::sync::LazyLock;
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::Regex;
 use sha2::{Digest, Sha256};
 use url::Url;
 
+use super::html::{TEASERS, needs};
+use crate::markdown;
 use crate::rules::canonical::{canonical, identity};
+use stamps::without_stamps;
 
-/// A date or time in any usual spelling: a run of figures, names of days and months, and their joints.
-const MOMENT: &str = r"(?:[\s,:./+-]*(?:\d+(?:st|nd|rd|th|t|z|am|pm|ms|s)?|(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?|at|on|in|am|pm|gmt|bst|utc)\b))";
-const TO_THE_SECOND: &str = r"\d\d?:(\d\d):(\d\d)";
-/// Stamps and counters stand on short lines of their own, so longer lines are not searched.
-const LONGEST_STAMPED_LINE: usize = 300;
+/// A section with more text than this for each of its links is more than teasers.
+const LONGEST_TEASER: usize = 400;
+/// A date or a category may stand before a teaser's link, but a longer line there is a notice.
+const LONGEST_LEAD: usize = 30;
+/// Lists that are nested deeper keep their order.
+const DEEPEST_LIST: usize = 20;
 
-/// Words that announce a stamp, a counter or a token, with the value that follows them.
-static STAMP: LazyLock<Regex> = LazyLock::new(|| {
-    let opening = r"(?:^|[.|(]\s*|\s-\s|[\x80-\xff]\s)[\s>*-]*";
-    let made = "generated|rendered|printed|retrieved|accessed|cached|loaded";
-    pattern(&[
-        format!(r"\bpage (?:was )?(?:last )?(?:{made}|served|built|created in|load(?:ed)? time){MOMENT}+"),
-        format!(r"{opening}(?:(?:date |last )?(?:{made})|print date|today is|today's date(?: is)?|it is now){MOMENT}+"),
-        format!(r"\b(?:(?:current|server|local) (?:date and time|time|date)(?: is)?|the time (?:now )?is(?: now)?|time now){MOMENT}+"),
-        format!(r"{opening}(?:(?:page )?(?:last )?(?:updated|refreshed|checked|served)|time|now|as (?:of|at)){MOMENT}*[\s:t]*{TO_THE_SECOND}{MOMENT}*"),
-        r"\b(?:visitor (?:number|no\.?|count(?:er)?|\\?#)|you are visitor|(?:page ?)?views:|page ?views|hits:|hit count(?:er)?)[\s:]*\d[\d,]*".into(),
-        r"(?:^|\b(?:page|file|document|article|post) (?:has been|was) )(?:viewed|visited|downloaded) \d[\d,]* times?|^(?:\d[\d,]* (?:views|hits|downloads|visitors)|visit(?:or)?s: \d[\d,]{2,})\.?$".into(),
-        r"(?:^|\b(?:posted|updated|published|edited|checked|refreshed|generated):? )\d+ (?:second|minute|hour)s? ago\b".into(),
-        r"\b(?:(?:request|session|trace|correlation|ray)[ -]id|csrf(?: token)?|nonce)[\s:]+[\w-]{6,}".into(),
-    ].join("|"))
-});
-/// A time to the second, with the date beside it.
-static CLOCK: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!(r"{MOMENT}*?[\s,]*{TO_THE_SECOND}{MOMENT}*")));
-/// Signs that a time was set by someone, and so is content: a table's row, or words of appointment.
-static APPOINTMENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^\||\b(?:deadline|clos|open|start|begin|end|finish|due|expir|duration)|\b(?:by|until|before|after|from|to)\b",
-    )
-});
+static PICTURE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\(Image(?:: [^()]*)?\)").expect("a valid pattern"));
 
-fn pattern(source: &str) -> Regex {
-    RegexBuilder::new(source).case_insensitive(true).unicode(false).build().expect("a valid pattern")
-}
-
-/// Equal for two texts that differ only in whitespace, clocks, counters and the tokens in link targets.
+/// Equal for two texts that differ only in whitespace, clocks, counters, the tokens in link targets,
+/// pictures, teasers and the order of bulleted items.
 pub fn content(markdown: &str) -> [u8; 32] {
     fingerprint(markdown, |target, kept| match Url::parse(target) {
         Ok(url) => kept.push_str(&identity(&canonical(url))),
@@ -57,13 +37,20 @@ pub fn wording(markdown: &str) -> [u8; 32] {
     fingerprint(markdown, |_, _| {})
 }
 
+/// What counts of one line.
+struct Line {
+    indent: usize,
+    is_bullet: bool,
+    words: Vec<u8>,
+    targets: String,
+}
+
 fn fingerprint(markdown: &str, keep_target: impl Fn(&str, &mut String)) -> [u8; 32] {
-    let mut words = Vec::with_capacity(markdown.len());
-    let mut targets = String::new();
-    let mut spaced = String::new();
-    for line in markdown.lines() {
-        spaced.clear();
-        let mut rest = line;
+    let read = |line: &str| {
+        let (indent, is_bullet) = (line.len() - line.trim_start().len(), line.trim_start().starts_with("- "));
+        let (mut spaced, mut targets) = (String::new(), String::new());
+        let line = PICTURE.replace_all(line, " ");
+        let mut rest = &*line;
         while let Some((text, target, after)) = next_link(rest) {
             push_spaced(&mut spaced, text);
             keep_target(target, &mut targets);
@@ -71,9 +58,73 @@ fn fingerprint(markdown: &str, keep_target: impl Fn(&str, &mut String)) -> [u8; 
             rest = after;
         }
         push_spaced(&mut spaced, rest);
-        push_unspaced(&mut words, &without_stamps(spaced.trim_end().as_bytes()));
+        Line { indent, is_bullet, words: without_stamps(spaced.trim_end().as_bytes()).into_owned(), targets }
+    };
+    // A bullet that held only a picture is no item.
+    let lines: Vec<_> = without_teasers(markdown)
+        .into_iter()
+        .map(read)
+        .filter(|line| !matches!(&*line.words, b"" | b"-"))
+        .collect();
+    let (mut words, mut targets) = (Vec::with_capacity(markdown.len()), String::new());
+    for line in in_order(&lines, 0) {
+        push_unspaced(&mut words, &line.words);
+        targets.push_str(&line.targets);
     }
     Sha256::new().chain_update(words).chain_update([0]).chain_update(targets).finalize().into()
+}
+
+/// The lines, with the items of each bulleted list sorted. An item takes what is indented under it along.
+fn in_order(mut lines: &[Line], depth: usize) -> Vec<&Line> {
+    let mut items: Vec<Vec<&Line>> = Vec::new();
+    while let [first, rest @ ..] = lines {
+        let under;
+        (under, lines) = rest.split_at(
+            rest.iter().take_while(|line| depth < DEEPEST_LIST && line.indent > first.indent).count(),
+        );
+        items.push(std::iter::once(first).chain(in_order(under, depth + 1)).collect());
+    }
+    for list in items.chunk_by_mut(|one, next| one[0].is_bullet && next[0].is_bullet && depth < DEEPEST_LIST)
+    {
+        list.sort_by(|one, other| {
+            one.iter()
+                .map(|line| (&line.words, &line.targets))
+                .cmp(other.iter().map(|line| (&line.words, &line.targets)))
+        });
+    }
+    items.concat()
+}
+
+/// The lines that are not blank, less the teasers under a heading such as "Latest news".
+fn without_teasers(markdown: &str) -> Vec<&str> {
+    let lines: Vec<_> = markdown.lines().filter(|line| !line.trim().is_empty()).collect();
+    let (mut kept, mut rest) = (Vec::with_capacity(lines.len()), &lines[..]);
+    while let [line, after @ ..] = rest {
+        kept.push(*line);
+        rest = after;
+        if let Some((level, _)) =
+            markdown::heading(line).filter(|(level, words)| *level > 1 && TEASERS.is_match(words))
+        {
+            let is_under = |line: &&&str| markdown::heading(line).is_none_or(|(next, _)| next > level);
+            let (section, after) = rest.split_at(rest.iter().take_while(is_under).count());
+            if are_teasers(section) {
+                rest = after;
+            }
+        }
+    }
+    kept
+}
+
+/// Whether each part of a section leads to another page, and none gives a contact or a document.
+fn are_teasers(section: &[&str]) -> bool {
+    let is_link =
+        |line: &str| line.trim_start_matches(['#', '-', ' ']).starts_with('[') && line.contains("](");
+    let links = section.iter().filter(|line| is_link(line)).count();
+    let length: usize = section.iter().map(|line| markdown::plain(line).len()).sum();
+    let mut lead = section.iter().take_while(|line| !is_link(line) && !line.starts_with('#'));
+    length < links * LONGEST_TEASER
+        && lead.all(|line| PICTURE.replace_all(line, "").len() <= LONGEST_LEAD)
+        && !section.iter().any(|line| needs::is_in_markdown(line))
 }
 
 /// Splits a line into what comes before the first link's target, that target, and what follows.
@@ -105,26 +156,4 @@ fn push_unspaced(words: &mut Vec<u8>, line: &[u8]) {
         }
         words.extend_from_slice(word);
     }
-}
-
-fn without_stamps(line: &[u8]) -> Cow<'_, [u8]> {
-    if line.len() > LONGEST_STAMPED_LINE || !line.iter().any(u8::is_ascii_digit) {
-        return line.into();
-    }
-    let line = STAMP.replace_all(line, |found: &regex::bytes::Captures| {
-        // "Printed 30" is a stamp, but not where "page guides" follows. A time of day leaves no doubt.
-        let (stamp, rest) = (&found[0], line[found.get_match().end()..].trim_ascii_start());
-        let has_time = stamp.windows(3).any(|three| matches!(three, [b'0'..=b'9', b':', b'0'..=b'9']));
-        let is_a_count = rest.first().is_some_and(u8::is_ascii_alphabetic) && !rest.starts_with(b"second");
-        if is_a_count && !has_time { stamp.to_vec() } else { Vec::new() }
-    });
-    let has_seconds = line.windows(4).any(|four| four[0] == b':' && four[3] == b':');
-    if !has_seconds || APPOINTMENT.is_match(&line) {
-        return line;
-    }
-    let unless_round = |time: &regex::bytes::Captures| match (&time[1], &time[2]) {
-        ([_, b'0' | b'5'], b"00") | (b"59", b"59") => time[0].to_vec(),
-        _ => Vec::new(),
-    };
-    CLOCK.replace_all(&line, unless_round).into_owned().into()
 }

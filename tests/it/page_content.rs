@@ -1,5 +1,8 @@
 //! Content that is easily lost or garbled: oddly named, oddly placed, or drawn without the usual elements.
 
+mod extras;
+mod unseen;
+
 use crate::pages::{ADVICE, markdown, read};
 
 #[test]

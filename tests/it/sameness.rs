@@ -1,5 +1,7 @@
 //! What makes two addresses one page, and two texts one version.
 
+mod boilerplate;
+
 use gleaner::extract::fingerprint::{content, wording};
 use gleaner::rules::canonical::{canonical, identity};
 use url::Url;
@@ -135,4 +137,44 @@ fn a_link_to_another_document_changes_the_content_but_not_the_wording() {
     assert_ne!(content(before), content(after));
     assert_eq!(wording(before), wording(after));
     assert_ne!(wording(r"\[a\](1)"), wording(r"\[a\](2)"));
+}
+
+#[test]
+fn a_shuffle_a_photograph_and_teasers_make_no_new_version() {
+    let teasers = |n| {
+        format!(
+            "Ask us.\n\n## Latest news\n\n{n} May\n\n### [Story {n}](https://a.uk/{n})\n\nRoads {n}.\n\n## Fees"
+        )
+    };
+    for (before, after) in [
+        (
+            "- [A](https://a.uk/a)\n  - one\n  - two\n- B\n\n  more",
+            "- B\n\n  more\n- [A](https://a.uk/a)\n  - two\n  - one",
+        ),
+        ("Ask us. (Image: Children at play)", "Ask us.\n\n(Image)"),
+        (&teasers(1), &teasers(2)),
+    ] {
+        assert_eq!(content(before), content(after), "{before}");
+    }
+}
+
+#[test]
+fn order_that_matters_a_notice_and_an_events_time_make_a_new_version() {
+    let news = |words: &str| format!("## Latest news\n\n{words}");
+    for (before, after) in [
+        ("1. Ask\n2. Wait", "1. Wait\n2. Ask"),
+        ("- A\n  - free\n- B\n  - £5", "- A\n  - £5\n- B\n  - free"),
+        ("- A\n\nClosed:\n\n- B", "- B\n\nClosed:\n\n- A"),
+        ("- [A](https://a.uk/1)\n- [B](https://a.uk/2)", "- [A](https://a.uk/2)\n- [B](https://a.uk/1)"),
+        (
+            &news("The closing date has moved to 3 May.\n\n[Apply](https://a.uk/)"),
+            &news("The closing date has moved to 9 May.\n\n[Apply](https://a.uk/)"),
+        ),
+        (&news("- [Policy](https://a.uk/1.pdf)"), &news("- [Policy](https://a.uk/2.pdf)")),
+        ("Come on 3 March. The time is 10:30.", "Come on 3 March. The time is 14:30."),
+        ("The time is 10am", "The time is 2pm"),
+        ("Time: 10:00:00", "Time: 14:00:00"),
+    ] {
+        assert_ne!(content(before), content(after), "{before}");
+    }
 }

@@ -17,6 +17,7 @@ const LONGEST_URL: usize = 4096;
 
 const FILE_FORMATS: &[&str] =
     &["pdf", "doc", "docx", "odt", "rtf", "xls", "xlsx", "ods", "csv", "ppt", "pptx", "odp", "zip"];
+const PICTURE_FORMATS: &[&str] = &["jpg", "jpeg", "png", "gif", "webp", "avif", "svg"];
 const PAGE_FORMATS: &[&str] = &["html", "htm", "php", "asp", "aspx", "ashx", "cfm", "jsp", "page"];
 
 /// Where `reference` leads from `base`, out of any wrapper, if that is short enough to be real.
@@ -28,12 +29,17 @@ pub fn is_format(word: &str) -> bool {
     FILE_FORMATS.iter().any(|format| word.eq_ignore_ascii_case(format))
 }
 
-fn extension(reference: &str) -> Option<&str> {
+pub fn extension(reference: &str) -> Option<&str> {
     Some(reference.split(['?', '#']).next()?.rsplit_once('.')?.1)
 }
 
 pub fn has_file_format(reference: &str) -> bool {
     extension(reference).is_some_and(is_format)
+}
+
+pub fn is_a_picture(reference: &str) -> bool {
+    extension(reference)
+        .is_some_and(|format| PICTURE_FORMATS.iter().any(|known| format.eq_ignore_ascii_case(known)))
 }
 
 /// Whether a string that could be anything is an address, and not a name, a number or a template for one.

@@ -103,6 +103,11 @@ impl Head {
             .map(|(_, content)| &**content)
     }
 
+    /// Whether it calls itself a dated article, as a blog's post does and a site's standing page does not.
+    pub fn is_a_post(&self) -> bool {
+        self.meta("article:published_time").is_some()
+    }
+
     /// When the page says it was published and modified.
     pub fn dates(&self) -> (Option<Timestamp>, Option<Timestamp>) {
         let first = |names: [&str; 3]| {

@@ -90,16 +90,18 @@ fn distinct(mut links: Vec<Link>) -> Vec<Link> {
     links
 }
 
-/// Whether a third or more of a block's first links are to files, email addresses or telephone numbers.
-pub fn lists_files_or_contacts(block: Node) -> bool {
+pub fn is_file_or_contact(link: Node) -> bool {
     let is_contact =
         |href: &str| href.starts_with("tel:") || href.starts_with("mailto:") && href.contains('@');
-    let is_file = |link: Node| {
-        link.attr("href").is_some_and(|href| has_file_format(href) || is_contact(href))
-            || is_marked_as_file(link, &name(link))
-    };
+    link.attr("href").is_some_and(|href| has_file_format(href) || is_contact(href))
+        || is_marked_as_file(link, &name(link))
+}
+
+/// Whether a third or more of a block's first links are to files, email addresses or telephone numbers.
+pub fn lists_files_or_contacts(block: Node) -> bool {
     let links = block.subtree().take(200).filter(|node| node.tag() == "a").take(12);
-    let (files, all) = links.fold((0, 0), |(files, all), link| (files + usize::from(is_file(link)), all + 1));
+    let (files, all) =
+        links.fold((0, 0), |(files, all), link| (files + usize::from(is_file_or_contact(link)), all + 1));
     files > 0 && files * 3 >= all
 }
 
@@ -127,6 +129,11 @@ fn is_format_or_size(word: &str) -> bool {
 
 fn is_among(word: &str, list: &[&str]) -> bool {
     list.iter().any(|known| word.eq_ignore_ascii_case(known))
+}
+
+pub fn is_read_more(link: Node) -> bool {
+    let name = name(link);
+    says_nothing(&name) && words(&name).any(|word| is_among(word, &["more", "here", "details"]))
 }
 
 fn says_nothing(text: &str) -> bool {

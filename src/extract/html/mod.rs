@@ -4,24 +4,30 @@
 //! and the text, the links and the facts are read from those two.
 
 mod address;
+pub mod boilerplate;
+mod compose;
+mod css;
 mod furniture;
 mod head;
 mod layout;
 mod licence;
 mod links;
 mod names;
+pub(super) mod needs;
 mod outline;
 mod pager;
+mod panels;
 mod parse;
 mod purpose;
 mod render;
 mod scripts;
 mod sections;
-mod shadow;
+mod sight;
 mod strays;
 mod table;
 mod tabs;
 mod targets;
+mod trim;
 mod unreachable;
 mod widgets;
 mod wrappers;
@@ -34,6 +40,7 @@ pub use head::{Head, refresh_target};
 pub use layout::Layout;
 pub use outline::{Node, Outline};
 pub use parse::{TooComplex, parse};
+pub(super) use trim::phrases::TEASERS;
 pub use wrappers::{unwrapped, viewed_document};
 
 use super::{PageFacts, Reading, Style, TextStatus, charset};

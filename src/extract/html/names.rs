@@ -3,8 +3,20 @@
 use super::outline::Node;
 
 /// How the names of things that fold away begin.
-const FOLDING: &[&str] =
-    &["accord", "collaps", "toggle", "expand", "faq", "spoiler", "reveal", "disclos", "panel"];
+const FOLDING: &[&str] = &[
+    "accord",
+    "collaps",
+    "toggle",
+    "expand",
+    "faq",
+    "spoiler",
+    "reveal",
+    "panel",
+    "tabpan",
+    "tabcontent",
+    "slide",
+    "answer",
+];
 
 #[derive(Clone, Copy)]
 pub enum Hint {
@@ -30,6 +42,22 @@ pub enum Hint {
     /// Part of something that folds away: an accordion, a toggle, a tab.
     Folding,
     Title,
+    Comments,
+    /// Teasers for other pages.
+    Related,
+    Author,
+    /// A post's tags, categories and the like.
+    Meta,
+    Social,
+    Subscribe,
+    Advert,
+    Promotion,
+    Button,
+    SmallPrint,
+    Caption,
+    Filter,
+    /// For one size of screen, or one turn of a carousel.
+    Variant,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -60,10 +88,16 @@ impl Hints {
                 !byte.is_ascii_alphabetic() || byte.is_ascii_uppercase() && previous.is_ascii_lowercase();
             if is_edge && length > 0 {
                 // What follows, as in `has-sidebar`, describes a neighbour.
-                if matches!(&word[..length], b"has" | b"with" | b"without" | b"no") {
+                if matches!(&word[..length], b"has" | b"with" | b"without" | b"no") || is_a_topic(name) {
                     return;
                 }
-                self.add_word(&word[..length]);
+                // Letters between figures are part of a generated name.
+                if !(length <= 3 && byte.is_ascii_digit())
+                    || word.starts_with(b"nav")
+                    || word.starts_with(b"tab")
+                {
+                    self.add_word(&word[..length]);
+                }
                 length = 0;
             }
             if byte.is_ascii_alphabetic() && length < word.len() {
@@ -75,8 +109,11 @@ impl Hints {
     }
 
     fn add_word(&mut self, word: &[u8]) {
-        if FOLDING.iter().any(|stem| word.starts_with(stem.as_bytes())) {
+        if FOLDING.iter().any(|stem| word.starts_with(stem.as_bytes())) || matches!(word, b"tab" | b"tabs") {
             self.add(Hint::Folding);
+        }
+        if let Some(hint) = extra(word) {
+            self.add(hint);
         }
         if matches!(word, b"title" | b"heading" | b"header" | b"head" | b"trigger" | b"label" | b"question") {
             self.add(Hint::Title);
@@ -126,4 +163,31 @@ impl Hints {
             self.add_word(&word[..word.len() - ending.len()]);
         }
     }
+}
+
+/// WordPress gives a post a class for each of its subjects: `tag-advertising`, `category-comments`.
+fn is_a_topic(name: &str) -> bool {
+    name.starts_with("tag-") || name.starts_with("category-")
+}
+
+/// The hints that only the trimming of the content asks for.
+fn extra(word: &[u8]) -> Option<Hint> {
+    Some(match word {
+        b"comment" | b"comments" | b"commentlist" | b"respond" | b"disqus" => Hint::Comments,
+        b"related" | b"recommended" | b"recommendations" | b"recirculation" | b"recirc" | b"trending"
+        | b"popular" | b"yarpp" | b"latest" | b"recent" => Hint::Related,
+        b"author" | b"authors" | b"byline" => Hint::Author,
+        b"meta" | b"postmeta" | b"tags" | b"categories" | b"catlinks" | b"prev" => Hint::Meta,
+        b"share" | b"sharing" | b"sharedaddy" | b"socials" => Hint::Social,
+        b"newsletter" | b"subscribe" | b"subscription" | b"signup" | b"optin" => Hint::Subscribe,
+        b"ad" | b"ads" | b"advert" | b"advertisement" | b"sponsored" => Hint::Advert,
+        b"promo" | b"ticker" | b"marquee" => Hint::Promotion,
+        b"disclaimer" | b"disclaimers" | b"disclosure" | b"disclosures" | b"legal" => Hint::SmallPrint,
+        b"btn" | b"button" | b"cta" => Hint::Button,
+        b"caption" | b"credit" | b"credits" => Hint::Caption,
+        b"filter" | b"filters" | b"facets" => Hint::Filter,
+        b"mobile" | b"desktop" | b"tablet" | b"hidden" | b"hide" | b"none" | b"cloned" | b"duplicate"
+        | b"carousel" | b"slider" | b"swiper" | b"variant" => Hint::Variant,
+        _ => return None,
+    })
 }

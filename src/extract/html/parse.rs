@@ -6,7 +6,7 @@ use html5ever::tokenizer::{BufferQueue, Tag, TagKind, Token, TokenSink, TokenSin
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts, TreeSink};
 use scraper::{Html, HtmlTreeSink};
 
-use super::shadow;
+use super::compose::compose;
 use crate::markup;
 
 /// The tree builder's time grows with the square of the depth. Browsers stop nesting at 512.
@@ -34,7 +34,7 @@ pub fn parse(source: &str) -> Result<Html, TooComplex> {
     }
     tokenizer.end();
     let mut html = tokenizer.sink.0.sink.finish();
-    shadow::attach(&mut html.tree);
+    compose(&mut html.tree);
     Ok(html)
 }
 

@@ -44,7 +44,7 @@ pub fn is_shell(page: &Page) -> bool {
     let (mut length, mut waits, mut has_mount_point, mut shows_something) = (0, false, false, false);
     for node in page
         .layout
-        .content(&page.outline)
+        .untrimmed_content(&page.outline)
         .filter(|node| !heading.is_some_and(|heading| heading.holds(node.index)))
     {
         let words = node.text().unwrap_or_default().to_ascii_lowercase();
@@ -65,7 +65,7 @@ pub fn is_shell(page: &Page) -> bool {
 /// Whether a page that has content of its own leaves a list in it, or the route that it is at, to a script.
 pub fn is_unfinished(page: &Page, url: &Url) -> bool {
     let is_waiting = |node: Node| match node.text() {
-        Some(text) => is_waiting_notice(text) && !is_for_a_widget(node),
+        Some(text) => is_waiting_notice(text) && !page.layout.is_hidden(node) && !is_for_a_widget(node),
         None => {
             is_mount_point(node)
                 || node.attrs().any(|(name, _)| LIST_DIRECTIVES.contains(&name))
@@ -73,7 +73,8 @@ pub fn is_unfinished(page: &Page, url: &Url) -> bool {
         }
     };
     page.outline.elements().any(may_write_content)
-        && (url.fragment().is_some_and(is_route) || page.layout.content(&page.outline).any(is_waiting))
+        && (url.fragment().is_some_and(is_route)
+            || page.layout.untrimmed_content(&page.outline).any(is_waiting))
 }
 
 /// "Loading…" and "Loading documents, please wait", but not "Loading bays are for deliveries."
@@ -121,7 +122,7 @@ fn is_mount_point(node: Node) -> bool {
 
 /// Whether the main content is little more than a form that asks for a password.
 pub fn is_sign_in(page: &Page) -> bool {
-    let content = || page.layout.content(&page.outline);
+    let content = || page.layout.untrimmed_content(&page.outline);
     let Some(password) = content().find(|node| node.tag() == "input" && node.attr_has("type", "password"))
     else {
         return false;

@@ -1,15 +1,15 @@
 //! The main content as text. Bold and italics are left out: they split phrases and say little.
 
-use super::address::{hidden_email, markdown_target};
+mod figures;
+mod tables;
+
+use super::address::{hidden_email, is_a_picture, markdown_target};
 use super::outline::Node;
 use super::tabs::Tabs;
 use super::writer::{Gap, Writer};
 use super::{Page, links, table, targets, widgets};
 use crate::extract::Style;
 use crate::extract::numbering::Numerals;
-
-/// An image's alternative text is kept when it is long enough to tell something.
-const SHORTEST_DESCRIPTION: usize = 40;
 
 pub fn render(page: &Page, style: Style) -> String {
     let tabs = Tabs::of(&page.outline);
@@ -40,7 +40,10 @@ struct Renderer<'a> {
 impl Renderer<'_> {
     fn node(&mut self, node: Node) {
         if !self.page.layout.is_content(node) {
-            self.writer.gap(if node.is_block() { Gap::Paragraph } else { Gap::Space });
+            // What is not laid out leaves no gap, even inside a word.
+            if node.is_block() || !self.page.layout.is_hidden(node) {
+                self.writer.gap(if node.is_block() { Gap::Paragraph } else { Gap::Space });
+            }
             // The page's heading may stand in the site's header.
             if let Some(heading) =
                 self.page.layout.heading(&self.page.outline).filter(|heading| node.holds(heading.index))
@@ -52,6 +55,20 @@ impl Renderer<'_> {
             }
             return;
         }
+        self.struck_or_not(node, |renderer| renderer.element(node));
+    }
+
+    /// A date that is struck out must not read as one that stands.
+    fn struck_or_not(&mut self, node: Node, write: impl FnOnce(&mut Self)) {
+        if !self.page.layout.is_struck(node) {
+            return write(self);
+        }
+        self.writer.open_span("~~", "~~".to_owned());
+        write(self);
+        self.writer.close_span();
+    }
+
+    fn element(&mut self, node: Node) {
         if let Some(address) = hidden_email(node) {
             return self.writer.text(&address);
         }
@@ -65,9 +82,8 @@ impl Renderer<'_> {
             "table" => self.table(node),
             "pre" if !self.writer.is_one_line() => self.preformatted(node),
             "blockquote" => self.block(node, "> ", "> "),
-            "del" | "s" | "strike" => self.struck(node),
             "sup" => self.superscript(node),
-            "svg" if node.amount().links == 0 => {}
+            "svg" | "canvas" if node.amount().links == 0 => self.drawing(node),
             "title" => {}
             "span" | "i" if is_decoration(node) => self.writer.gap(Gap::Space),
             "button" | "label" | "input" => self.spaced(node, Gap::Space),
@@ -172,7 +188,7 @@ impl Renderer<'_> {
                 };
                 let indent = marker.find(' ').map_or(0, |space| space + 1);
                 let outer = self.writer.enter(&marker, &" ".repeat(indent));
-                self.children(child);
+                self.struck_or_not(child, |renderer| renderer.children(child));
                 self.writer.leave(outer);
                 number += 1;
             }
@@ -185,6 +201,17 @@ impl Renderer<'_> {
         else {
             return self.children(link);
         };
+        // A photograph that opens larger is still only a photograph.
+        if link.amount().text == 0 && is_a_picture(&target) {
+            return self.children(link);
+        }
+        // With no target beside it, "Read more" says nothing.
+        if self.style == Style::Plain
+            && link.neighbours().all(|next| next.text().is_none())
+            && links::is_read_more(link)
+        {
+            return self.writer.gap(Gap::Space);
+        }
         // A card is one large link. Its title carries the target.
         let headings =
             link.subtree().take(100).filter(|node| node.heading_level().is_some() && node.amount().text > 0);
@@ -198,20 +225,6 @@ impl Renderer<'_> {
         });
     }
 
-    fn image(&mut self, image: Node) {
-        let description = image.attr("alt").unwrap_or_default().trim();
-        // In a table, a tick or a cross may be all that a cell says.
-        let is_the_cell = || image.parent().is_some_and(|cell| cell.tag() == "td" && cell.amount().text == 0);
-        if is_the_cell() {
-            self.writer.text(description);
-        } else if description.len() >= SHORTEST_DESCRIPTION
-            && description.contains(' ')
-            && !image.ancestors().take(4).any(|outer| outer.tag() == "a")
-        {
-            self.writer.text(&format!(" (Image: {description}) "));
-        }
-    }
-
     /// A document shown in a frame is written as a link, so that a swap of it is a change.
     fn embedded(&mut self, node: Node) {
         let base = &self.page.head.base;
@@ -223,16 +236,6 @@ impl Renderer<'_> {
             self.linked(&target, |renderer| renderer.writer.text(title.unwrap_or("Embedded document")));
         }
         self.spaced(node, Gap::Paragraph);
-    }
-
-    /// A date that is struck out must not read as one that stands.
-    fn struck(&mut self, node: Node) {
-        if node.parent().is_some_and(|parent| parent.tag() == node.tag()) {
-            return self.children(node);
-        }
-        self.writer.open_span("~~", "~~".to_owned());
-        self.children(node);
-        self.writer.close_span();
     }
 
     /// "£500" with footnote 1 must not read as "£5001", nor one and a half as "11/2".
@@ -250,6 +253,7 @@ impl Renderer<'_> {
         self.writer.gap(Gap::Paragraph);
         let text: String = node
             .subtree()
+            .filter(|inner| !self.page.layout.is_hidden(*inner))
             .map(|inner| if inner.tag() == "br" { "\n" } else { inner.text().unwrap_or_default() })
             .collect();
         for line in text.lines() {
@@ -258,34 +262,6 @@ impl Renderer<'_> {
         }
         self.writer.gap(Gap::Paragraph);
     }
-
-    fn table(&mut self, node: Node) {
-        if self.writer.is_one_line() || !table::holds_data(node) {
-            return self.spaced(node, Gap::Paragraph);
-        }
-        node.children().filter(|child| child.tag() == "caption").for_each(|caption| self.node(caption));
-        let lines = table::lines(node, self.style, |cell| {
-            let mut renderer = Renderer { writer: Writer::one_line(self.style), card: None, ..*self };
-            renderer.children(cell);
-            if renderer.writer.written() == 0 {
-                renderer.writer.text(icon_name(cell));
-            }
-            renderer.writer.finish()
-        });
-        self.writer.gap(Gap::Paragraph);
-        lines.iter().for_each(|line| self.writer.line(line));
-        self.writer.gap(Gap::Paragraph);
-    }
-}
-
-/// What a screen reader says for a cell that shows only a tick or a cross.
-fn icon_name(cell: Node<'_>) -> &str {
-    let mut names = cell.subtree().filter_map(|node| match node.tag() {
-        "title" => Some(node.opening()),
-        "svg" | "i" | "span" | "img" => node.attr("aria-label").or(node.attr("alt")).or(node.attr("title")),
-        _ => None,
-    });
-    names.find(|name| !name.is_empty()).unwrap_or_default()
 }
 
 /// An icon's name, or a note on how a link opens.

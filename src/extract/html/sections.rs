@@ -5,6 +5,7 @@ use super::head::LONGEST_TITLE;
 use super::names::{Hint, Hints};
 use super::outline::Node;
 use super::tabs::Tabs;
+use crate::extract::Region;
 
 /// The level of a title that is no `<h1>` to `<h6>`.
 const LOWEST: usize = 7;
@@ -33,7 +34,7 @@ impl<'a> Sections<'a> {
     /// To be called with each element, in the page's order.
     pub fn pass(&mut self, node: Node<'a>) {
         while self.open.pop_if(|section| section.end <= node.index).is_some() {}
-        if !self.page.layout.is_content(node)
+        if !self.is_in_content(node)
             || self.open.last().is_some_and(|section| section.title.holds(node.index))
         {
             return;
@@ -53,10 +54,14 @@ impl<'a> Sections<'a> {
         }
     }
 
+    fn is_in_content(&self, node: Node) -> bool {
+        self.page.layout.region(node) == Region::Content
+    }
+
     /// The nearest title above the element last passed, other than one that it is itself a part of.
     pub fn title_above(&self, node: Node) -> Option<String> {
         let is_above = |section: &&Section| !section.title.holds(node.index);
-        let section = self.open.iter().rev().find(is_above).filter(|_| self.page.layout.is_content(node))?;
+        let section = self.open.iter().rev().find(is_above).filter(|_| self.is_in_content(node))?;
         Some(section.title.excerpt(LONGEST_TITLE))
     }
 }

@@ -6,6 +6,9 @@ use super::names::{Hint, Hints};
 use super::outline::{Node, Outline};
 use super::widgets::{is_about_cookies, makes_a_statement};
 
+/// Less prose than this, outside `<main>`, is a slogan or small print.
+const SHORTEST_STRAY: usize = 80;
+
 fn is_prose(node: Node) -> bool {
     node.is_block()
         && makes_a_statement(node)
@@ -13,21 +16,39 @@ fn is_prose(node: Node) -> bool {
         && !is_about_cookies(node)
 }
 
-/// What follows `<main>` and belongs with it: a box of contacts or downloads, or more prose than it has itself.
-pub fn after_main(main: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let belongs = move |node: &Node| {
+/// Each `<main>` and what belongs with it, in the page's order, and none inside another.
+pub fn with_mains<'a>(mains: &[Node<'a>], heading: Option<Node>) -> Vec<Node<'a>> {
+    let (Some(&first), Some(&last)) = (mains.first(), mains.last()) else { return Vec::new() };
+    let main_text: usize = mains.iter().map(|main| main.amount().text).sum();
+    let start = heading.map_or(first.index, |heading| heading.index.min(first.index));
+    let belongs = |node: &Node| {
         let is_beside = || is_aside(*node) || Hints::of(*node).has(Hint::Sidebar);
-        node.amount().links > 0 && is_beside() && lists_files_or_contacts(*node)
-            || matches!(node.tag(), "section" | "article" | "p")
-                && node.amount().prose > main.amount().text.max(100)
-                && is_prose(*node)
+        let is_a_box_of_needs = node.index > last.index
+            && node.amount().links > 0
+            && is_beside()
+            && lists_files_or_contacts(*node);
+        let least = match node.tag() {
+            _ if node.end() > start && node.index < last.index => 0,
+            "section" | "article" | "p" => SHORTEST_STRAY,
+            _ => main_text.max(SHORTEST_STRAY),
+        };
+        is_a_box_of_needs || node.amount().prose > least && !is_beside() && is_prose(*node)
     };
-    let levels =
-        std::iter::once(main).chain(main.ancestors().take(2)).take_while(|outer| outer.tag() != "body");
-    levels
-        .flat_map(|outer| std::iter::successors(outer.next_sibling(), |node| node.next_sibling()))
-        .take_while(|node| node.tag() != "footer")
-        .filter(belongs)
+    let mut outers: Vec<_> = mains.iter().flat_map(|main| main.ancestors().take(3)).collect();
+    outers.sort_unstable_by_key(|outer| outer.index);
+    outers.dedup_by_key(|outer| outer.index);
+    let holds_a_main = |node: &Node| {
+        mains
+            .get(mains.partition_point(|main| main.index < node.index))
+            .is_some_and(|main| node.holds(main.index))
+    };
+    let neighbours = outers.into_iter().flat_map(|outer| {
+        outer.children().take_while(|node| node.tag() != "footer" || node.index < last.index)
+    });
+    let mut kept: Vec<_> =
+        neighbours.filter(|node| !holds_a_main(node) && belongs(node)).chain(mains.iter().copied()).collect();
+    kept.sort_unstable_by_key(|node| node.index);
+    kept
 }
 
 /// The notices and paragraphs that come before the page's heading in its own box, with their headings.

@@ -8,7 +8,7 @@ const WIDEST_SPAN: usize = 40;
 /// A merged cell longer than this is written once, not in each place that it covers.
 const LONGEST_REPEAT: usize = 200;
 
-fn rows(table: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+pub fn rows(table: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let is_row = |node: &Node| node.tag() == "tr" || node.attr_has("role", "row");
     // A row stands in the table, or in a group of rows.
     table.children().flat_map(move |child| {
@@ -17,7 +17,7 @@ fn rows(table: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     })
 }
 
-fn cells(row: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+pub fn cells(row: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     row.children().filter(|cell| is_cell(*cell))
 }
 
@@ -34,18 +34,31 @@ pub fn holds_data(table: Node) -> bool {
         all_cells().any(|cell| cell.amount().text > 1500)
             || table.subtree().any(|node| matches!(node.tag(), "h1" | "h2"))
     };
-    // Nothing keeps the text of a table that is made of roles inside its cells.
-    let is_all_cells = || all_cells().map(|cell| cell.amount().text).sum::<usize>() == table.amount().text;
+    // Tables that lay out a page are often nested too, but round menus and in rows of one cell.
+    let is_nested = table.subtree().skip(1).any(|node| node.tag() == "table");
+    let is_a_grid = || {
+        rows(table).all(|row| cells(row).nth(1).is_some()) && table.amount().prose * 2 > table.amount().text
+    };
     !table.attr_has("role", "presentation")
-        && (table.tag() == "table" || is_all_cells())
+        && (table.tag() == "table" || is_all_cells(table))
         && rows(table).any(|row| cells(row).nth(1).is_some())
-        && !table.subtree().skip(1).any(|node| node.tag() == "table")
+        && (!is_nested || !holds_a_page() && (has_headers || is_a_grid()))
         && (has_headers || rows(table).nth(1).is_some() && !holds_a_page())
 }
 
+/// Whether all of a table's text is in its cells. Nothing ensures that of a table that is made of roles.
+pub fn is_all_cells(table: Node) -> bool {
+    rows(table).flat_map(cells).map(|cell| cell.amount().text).sum::<usize>() == table.amount().text
+}
+
 /// The table's lines. The first row is the header, as Markdown must have one.
-pub fn lines(table: Node, style: Style, text_of: impl Fn(Node) -> String) -> Vec<String> {
-    let mut grid = grid(table, text_of);
+pub fn lines(
+    table: Node,
+    style: Style,
+    is_shown: impl Fn(Node) -> bool,
+    text_of: impl Fn(Node) -> String,
+) -> Vec<String> {
+    let mut grid = grid(table, is_shown, text_of);
     grid.retain(|row| row.iter().any(|cell| !cell.is_empty()));
     if style == Style::Plain {
         return grid.iter().map(|row| row.join("\t").trim().to_owned()).collect();
@@ -64,14 +77,14 @@ pub fn lines(table: Node, style: Style, text_of: impl Fn(Node) -> String) -> Vec
     lines
 }
 
-fn grid(table: Node, text_of: impl Fn(Node) -> String) -> Vec<Vec<String>> {
+fn grid(table: Node, is_shown: impl Fn(Node) -> bool, text_of: impl Fn(Node) -> String) -> Vec<Vec<String>> {
     // For each column, the text that reaches down from above and how many more rows it covers.
     let mut above: Vec<(String, usize)> = vec![(String::new(), 0); WIDEST_SPAN];
     let mut grid = Vec::new();
-    for row in rows(table).filter(|row| cells(*row).next().is_some()) {
+    for row in rows(table).filter(|row| is_shown(*row) && cells(*row).next().is_some()) {
         let mut texts = Vec::new();
         let is_banner = cells(row).nth(1).is_none();
-        for cell in cells(row) {
+        for cell in cells(row).filter(|cell| is_shown(*cell)) {
             carry_down(&mut above, &mut texts);
             let span =
                 |name| cell.attr(name).and_then(|count| count.trim().parse().ok()).unwrap_or(1_usize).max(1);

@@ -2,7 +2,9 @@
 
 use url::Url;
 
-use super::address::{has_file_format, is_address, is_hidden_email, is_route, is_web, resolve};
+use super::address::{
+    extension, has_file_format, is_a_picture, is_address, is_hidden_email, is_route, is_web, resolve,
+};
 use super::outline::Node;
 use super::{pager, scripts, wrappers};
 
@@ -29,8 +31,7 @@ const ADDRESS_NAMES: &[&str] = &[
 /// A GET to such an address changes something, or counts the visit, and shows no page.
 const ACTION_WORDS: &[&str] =
     &["delete", "remove", "logout", "shortlist", "basket", "cart", "vote", "track", "ajax.php", "/api/"];
-const ASSET_FORMATS: &[&str] =
-    &["jpg", "jpeg", "png", "gif", "webp", "avif", "svg", "mp3", "mp4", "webm", "js", "json", "css"];
+const ASSET_FORMATS: &[&str] = &["mp3", "mp4", "webm", "js", "json", "css"];
 
 pub struct Target {
     /// With no fragment, unless that is a route.
@@ -130,8 +131,8 @@ fn in_handlers(node: Node, base: &Url) -> Option<Target> {
 
 fn is_a_page(reference: &str) -> bool {
     let lower = reference.to_ascii_lowercase();
-    let format =
-        lower.split(['?', '#']).next().and_then(|path| path.rsplit_once('.')).map(|(_, format)| format);
+    let is_an_asset =
+        is_a_picture(&lower) || extension(&lower).is_some_and(|format| ASSET_FORMATS.contains(&format));
     let has_word = |word: &&str| {
         if word.contains(['.', '/']) {
             lower.contains(word)
@@ -139,8 +140,7 @@ fn is_a_page(reference: &str) -> bool {
             lower.split(|c: char| !c.is_alphanumeric()).any(|found| found == *word)
         }
     };
-    has_file_format(reference)
-        || !format.is_some_and(|format| ASSET_FORMATS.contains(&format)) && !ACTION_WORDS.iter().any(has_word)
+    has_file_format(reference) || !is_an_asset && !ACTION_WORDS.iter().any(has_word)
 }
 
 /// The options of a jump menu.

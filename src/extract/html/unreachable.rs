@@ -37,7 +37,7 @@ pub fn unreachable(page: &Page) -> Vec<Unreachable> {
             && !node.ancestors().take(3).any(|outer| outer.attr("class").is_some_and(is_viewer))
     };
     let barrier = |node: Node| {
-        let is_content = page.layout.is_content(node);
+        let is_content = page.layout.region(node) == Region::Content;
         let is_offered = page.layout.region(node) != Region::SiteChrome;
         if let Some(name) = pager::submit_name(node).filter(|name| is_posted_pager(node, name, page)) {
             return Some((Barrier::PostForm, name));
@@ -81,7 +81,7 @@ fn is_posted_pager(button: Node, name: &str, page: &Page) -> bool {
         let is_a_question = |node: &Node| node.is_control() && pager::submit_name(*node).is_none();
         before
             .take_while(|node| !is_a_question(node))
-            .any(|node| node.tag() == "a" && page.layout.is_content(node))
+            .any(|node| node.tag() == "a" && page.layout.region(node) == Region::Content)
     };
     pager::is_pager(button, name)
         && form_of(button).is_some_and(|form| form.attr_has("method", "post"))

@@ -13,6 +13,8 @@ pub enum Gap {
     None,
     /// The edge between two styled elements: a space, unless a word or a number runs across it.
     Seam,
+    /// The edge of what is struck out: a space, unless punctuation stands on either side.
+    Apart,
     Space,
     Line,
     Item,
@@ -106,7 +108,9 @@ impl Writer {
                 self.gap = self.gap.max(Gap::Space);
             }
             if word.chars().any(is_shown) {
-                if self.gap == Gap::Seam && is_break(&self.out, word) {
+                if self.gap == Gap::Seam && is_break(&self.out, word)
+                    || self.gap == Gap::Apart && is_joined(&self.out, word)
+                {
                     self.gap = Gap::Space;
                 }
                 self.settle();
@@ -142,12 +146,22 @@ impl Writer {
     }
 
     pub fn open_span(&mut self, opening: &'static str, closing: String) {
+        self.keep_apart(opening);
         self.spans.push(Span { opening, closing, is_open: false });
     }
 
     pub fn close_span(&mut self) {
-        if let Some(span) = self.spans.pop().filter(|span| span.is_open) {
+        let Some(span) = self.spans.pop() else { return };
+        if span.is_open {
             self.out.push_str(&span.closing);
+        }
+        self.keep_apart(span.opening);
+    }
+
+    /// A struck-out 26 before a 20 must not read as 2620.
+    fn keep_apart(&mut self, mark: &str) {
+        if mark == "~~" {
+            self.gap = self.gap.max(Gap::Apart);
         }
     }
 
@@ -251,6 +265,11 @@ fn is_break(before: &str, after: &str) -> bool {
         '0'..='9' => last.is_alphabetic(),
         _ => next.is_uppercase() && (last.is_lowercase() || last.is_ascii_digit()),
     }
+}
+
+fn is_joined(before: &str, after: &str) -> bool {
+    !before.ends_with(['(', '[', '“', '‘'])
+        && !after.starts_with(['.', ',', ';', ':', '?', '!', ')', ']', '”', '’'])
 }
 
 fn is_shown(character: char) -> bool {

@@ -1,11 +1,56 @@
-//! Declarative shadow DOM: a `<template shadowrootmode>` is what its parent shows.
+//! Moves the parts of a page to where a browser shows them: shadow roots, and what React streams late.
 
 use ego_tree::{NodeId, NodeRef, Tree};
 use rustc_hash::{FxHashMap, FxHashSet};
 use scraper::Node;
 
-/// Gives each host its template's content, with the host's own children in their slots.
-pub fn attach(tree: &mut Tree<Node>) {
+use super::parse::MAX_DEPTH;
+
+pub fn compose(tree: &mut Tree<Node>) {
+    attach_shadow_roots(tree);
+    place_streamed_parts(tree);
+}
+
+/// React sends a slow part at the end, as `<div hidden id="S:1">`, for `<template id="B:1">` or `"P:1"`.
+fn place_streamed_parts(tree: &mut Tree<Node>) {
+    let numbered = |node: NodeRef<Node>, kinds: &[&str]| {
+        let (kind, number) = attribute(node, "id")?.split_once(':')?;
+        kinds.contains(&kind).then(|| (number.to_owned(), node.id()))
+    };
+    let mut places: FxHashMap<_, _> = tree
+        .nodes()
+        .filter(|node| is(*node, "template"))
+        .filter_map(|node| numbered(node, &["B", "P"]))
+        .collect();
+    if places.is_empty() {
+        return;
+    }
+    let parts: Vec<_> = tree
+        .nodes()
+        .filter(|node| attribute(*node, "hidden").is_some())
+        .filter_map(|node| numbered(node, &["S"]))
+        .collect();
+    for (number, part) in parts {
+        // A part cannot be put inside itself.
+        let is_outside_part = |place: &NodeId| {
+            let mut outers = tree.get(*place).into_iter().flat_map(|place| place.ancestors()).take(MAX_DEPTH);
+            outers
+                .find(|outer| outer.id() == part || outer.value().is_document())
+                .is_some_and(|top| top.id() != part)
+        };
+        let Some(place) = places.remove(&number).filter(is_outside_part) else { continue };
+        let children: Vec<_> =
+            tree.get(part).into_iter().flat_map(|part| part.children()).map(|child| child.id()).collect();
+        for child in children {
+            if let Some(mut place) = tree.get_mut(place) {
+                place.insert_id_before(child);
+            }
+        }
+    }
+}
+
+/// Gives each host of a `<template shadowrootmode>` its content, with the host's own children in their slots.
+fn attach_shadow_roots(tree: &mut Tree<Node>) {
     let is_shadow_root =
         |node: &NodeRef<Node>| is(*node, "template") && attribute(*node, "shadowrootmode").is_some();
     let mut hosts = FxHashSet::default();

@@ -1,0 +1,140 @@
+//! Running counts over what is left of the content, so that any box can be weighed at no cost.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use url::Url;
+
+use crate::extract::html::head::Head;
+use crate::extract::html::links::is_file_or_contact;
+use crate::extract::html::needs::{gives_contact, is_guidance};
+use crate::extract::html::outline::{Node, Outline};
+
+/// A block with this many characters outside its links is running text. Tuned on the WCXB pages.
+const SHORTEST_RUNNING: usize = 60;
+
+static DATING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)^(?:page |this page was )?(?:(?:last |first )?(?:updated|reviewed|modified|published)|next review|review date|applies to)\b").expect("a valid pattern")
+});
+
+#[derive(Clone, Copy, Default)]
+pub struct Weight {
+    pub text: usize,
+    /// Text outside links, in blocks long enough to be sentences.
+    pub running: usize,
+    pub links: usize,
+    pub images: usize,
+    pub headings: usize,
+    /// Places to type in or choose from.
+    pub fields: usize,
+    /// Documents and ways to get in touch, which a family needs wherever they stand.
+    pub needs: usize,
+    /// Labels that say how old the page is, or where it applies.
+    pub dates: usize,
+    /// Pieces of running text that read as guidance. A post's are not counted.
+    pub guidance: usize,
+    /// Links to other sites.
+    pub outward: usize,
+}
+
+impl Weight {
+    /// Whether a box gives documents or contacts, and is not a long one that happens to have one.
+    pub fn is_needed(self) -> bool {
+        self.needs > 0 && self.needs * 3 >= self.links
+    }
+
+    pub fn is_prose(self) -> bool {
+        self.running * 10 > self.text * 6
+    }
+
+    /// Links to other bodies are where a family is sent for help, and tease nothing.
+    pub fn leads_within_the_site(self) -> bool {
+        self.outward * 2 < self.links
+    }
+
+    pub fn is_teasers(self) -> bool {
+        self.leads_within_the_site()
+            && (!self.is_prose() || self.links > 1 && self.images + self.headings > 1)
+    }
+}
+
+pub struct Tally {
+    /// The weight of what comes before each node, and after the last.
+    sums: Vec<Weight>,
+    pub is_of_a_post: bool,
+}
+
+impl Tally {
+    pub fn of(outline: &Outline, head: &Head, is_kept: &[bool]) -> Self {
+        let is_of_a_post = head.is_a_post();
+        let root = outline.root();
+        let (mut blocks, mut own_prose) = (vec![0; root.end()], vec![0; root.end()]);
+        for node in root.subtree() {
+            blocks[node.index] =
+                node.parent().filter(|_| !node.is_block()).map_or(node.index, |parent| blocks[parent.index]);
+            if node.text().is_some() && is_kept[node.index] {
+                own_prose[blocks[node.index]] += node.amount().prose;
+            }
+        }
+        let mut sum = Weight::default();
+        let mut sums = Vec::with_capacity(root.end() + 1);
+        for node in root.subtree() {
+            sums.push(sum);
+            match node.tag() {
+                "select" | "textarea" | "input" if node.is_control() => sum.fields += 1,
+                _ if !is_kept[node.index] => {}
+                "" if node.amount().text > 0 => {
+                    sum.text += node.amount().text;
+                    if own_prose[blocks[node.index]] >= SHORTEST_RUNNING {
+                        sum.running += node.amount().prose;
+                        sum.guidance += usize::from(!is_of_a_post && node.text().is_some_and(is_guidance));
+                    }
+                    sum.needs += usize::from(node.text().is_some_and(gives_contact));
+                    sum.dates += usize::from(node.amount().text < 60 && DATING.is_match(node.opening()));
+                }
+                "a" if node.attr("href").is_some() => {
+                    sum.links += 1;
+                    sum.outward +=
+                        usize::from(node.attr("href").is_some_and(|href| leaves_the_site(href, &head.base)));
+                    sum.needs += usize::from(is_file_or_contact(node));
+                }
+                "img" => sum.images += 1,
+                _ => sum.headings += usize::from(node.heading_level().is_some()),
+            }
+        }
+        sums.push(sum);
+        Self { sums, is_of_a_post }
+    }
+
+    pub fn before(&self, index: usize) -> Weight {
+        self.sums[index]
+    }
+
+    pub fn total(&self) -> Weight {
+        self.sums.last().copied().unwrap_or_default()
+    }
+
+    pub fn within(&self, node: Node) -> Weight {
+        let (start, end) = (self.sums[node.index], self.sums[node.end()]);
+        Weight {
+            text: end.text - start.text,
+            running: end.running - start.running,
+            links: end.links - start.links,
+            images: end.images - start.images,
+            headings: end.headings - start.headings,
+            fields: end.fields - start.fields,
+            needs: end.needs - start.needs,
+            guidance: end.guidance - start.guidance,
+            outward: end.outward - start.outward,
+            dates: end.dates - start.dates,
+        }
+    }
+}
+
+fn leaves_the_site(href: &str, base: &Url) -> bool {
+    let host = href
+        .split_once("//")
+        .filter(|(scheme, _)| scheme.len() <= "https:".len())
+        .map(|(_, rest)| rest.split('/').next().unwrap_or_default());
+    host.zip(base.host_str()).is_some_and(|(host, own)| !host.contains(own.trim_start_matches("www.")))
+}

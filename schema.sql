@@ -1,5 +1,6 @@
--- The store, format version 1. Times are milliseconds since 1970, UTC.
--- Words in brackets are a column's values; src/store/values.rs has their types.
+-- The store, format version 2. Times are milliseconds since 1970, UTC.
+-- Words in brackets are a column's values; src/lifecycle/words.rs has most of their types.
+-- A change here needs its like in src/store/migrations/.
 
 CREATE TABLE run (
     id           INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -16,7 +17,8 @@ CREATE TABLE run (
 CREATE TABLE report (
     run      INTEGER PRIMARY KEY REFERENCES run,
     delivery TEXT NOT NULL,                  -- (unaddressed, waiting, sent)
-    json     TEXT NOT NULL
+    json     TEXT NOT NULL,
+    format   INTEGER NOT NULL DEFAULT 1      -- the store format that wrote it; later fields have defaults
 ) STRICT;
 
 CREATE TABLE site (
@@ -27,8 +29,6 @@ CREATE TABLE site (
     is_listed      INTEGER NOT NULL DEFAULT 1,
     has_left_harvest INTEGER NOT NULL DEFAULT 0, -- for another job, so the feed says that its URLs have gone
     landings       TEXT NOT NULL DEFAULT '[]', -- JSON: where its start URLs redirect to
-    scope          BLOB,                     -- a hash of the rules by which its links were last judged
-    not_found      BLOB,                     -- the wording of the page it gives for unknown addresses
     history        BLOB,                     -- what the planner has learnt of it
     last_visited   INTEGER,
     request_millis INTEGER,                  -- the time from one request to the next, on the last visit
@@ -37,8 +37,21 @@ CREATE TABLE site (
     documents      INTEGER NOT NULL DEFAULT 0,
     blocked        INTEGER NOT NULL DEFAULT 0,
     failed         INTEGER NOT NULL DEFAULT 0,
-    oldest_check   INTEGER                   -- of a live URL
+    oldest_check   INTEGER,                  -- of a live URL
+    -- As the last visit found it. Staleness and exclusion are worked out when it is shown.
+    health         TEXT NOT NULL DEFAULT 'unvisited',
+    health_since   INTEGER,
+    health_detail  TEXT NOT NULL DEFAULT '',
+    was_seen_whole INTEGER NOT NULL DEFAULT 0 -- its last visit was sound, and left nothing unchecked or unexplored
 ) STRICT;
+
+-- What visits have learnt of a site. A value that does not decode is dropped, and learnt again.
+CREATE TABLE learnt (
+    site TEXT NOT NULL REFERENCES site,
+    name TEXT NOT NULL,                      -- ends in the version of its form
+    json TEXT NOT NULL,
+    PRIMARY KEY (site, name)
+) STRICT, WITHOUT ROWID;
 
 -- One site's part in one run.
 CREATE TABLE visit (
@@ -51,6 +64,7 @@ CREATE TABLE visit (
     sitemaps_read INTEGER NOT NULL DEFAULT 0,
     is_complete   INTEGER NOT NULL DEFAULT 0,
     notes         TEXT NOT NULL DEFAULT '',  -- for the report, one a line
+    fault         TEXT,                       -- a failure of ours that ended it
     PRIMARY KEY (run, site)
 ) STRICT, WITHOUT ROWID;
 
@@ -81,6 +95,15 @@ CREATE TABLE body (
     zstd   BLOB NOT NULL
 ) STRICT;
 
+-- What OCR has read of each picture in a body, so that a long scan carries on where it stopped.
+CREATE TABLE recognition (
+    body    INTEGER NOT NULL REFERENCES body ON DELETE CASCADE,
+    picture INTEGER NOT NULL,
+    extractor INTEGER NOT NULL,
+    words   BLOB NOT NULL,
+    PRIMARY KEY (body, picture)
+) STRICT;
+
 -- Sitemaps, scripts and scripts' data: revalidated, but no part of the harvest.
 CREATE TABLE resource (
     url           TEXT PRIMARY KEY,
@@ -94,38 +117,47 @@ CREATE TABLE resource (
 ) STRICT;
 
 -- Every URL that was let into a site's scope. Two sites that link to one URL have a row each.
+-- A row changes only through Store::apply, or when its host is purged.
 CREATE TABLE url (
     id             INTEGER PRIMARY KEY AUTOINCREMENT,
     site           TEXT NOT NULL REFERENCES site,
-    key            TEXT NOT NULL,            -- the URL less its cache-busters and signatures
+    key            TEXT NOT NULL,            -- the URL less its cache-busters and signatures; see store.key_version
     url            TEXT NOT NULL,            -- as first found: its name in exports and reports
     host           TEXT NOT NULL,
-    history        BLOB,                     -- what the planner has learnt of it
+    history        BLOB,                     -- what the planner has learnt of it, after a byte for its version
 
     -- How it was found.
     address        TEXT,                     -- as last linked, where that differs from `url`
-    admission      TEXT NOT NULL,            -- (start, listing, document, section, include, related, guess, stone, support)
-    depth          INTEGER NOT NULL,         -- stepping stones or landing pages in a row
+    admission      TEXT NOT NULL,            -- the best reason to try it; src/rules/scope.rs has the values
+    hops           INTEGER NOT NULL,         -- how many pages outside the harvest may yet be passed through
+    is_file        INTEGER NOT NULL DEFAULT 0,
     found_on       TEXT,
     link_text      TEXT NOT NULL,
+    link_heading   TEXT NOT NULL DEFAULT '',
     in_sitemap     INTEGER NOT NULL,
-    unlinked_since INTEGER,
-    first_seen     INTEGER NOT NULL,
+    in_feed        INTEGER NOT NULL DEFAULT 0,
 
     -- Its place in the harvest.
     state          TEXT NOT NULL DEFAULT 'new', -- (new, live, aside, gone); aside is read, but not harvested
-    gone_reason    TEXT,                     -- (removed, moved, unlinked, excluded)
-    moved_to       TEXT,
-    version        INTEGER NOT NULL DEFAULT 0, -- the current one; 0 until its text has been read
+    gone_reason    TEXT,                     -- (removed, moved, unlinked, excluded, out_of_scope, superseded, withdrawn)
+    moved_to       TEXT,                     -- or the edition that supersedes it
+    alias_of       INTEGER,                  -- the row of the same page at another address
+    version        INTEGER NOT NULL DEFAULT 0, -- the current one; 0 until it has been live
     noindex        INTEGER NOT NULL DEFAULT 0,
     seq            INTEGER,                  -- its place in the change feed; null if it was never live
+    first_seen     INTEGER NOT NULL,
+    live_since     INTEGER,
     last_changed   INTEGER,
+    unlinked_since INTEGER,
+    unreachable_since INTEGER,
     document_type  TEXT NOT NULL DEFAULT 'other', -- src/rules/document_type.rs has the values
 
     -- Its last check.
     run            INTEGER,                  -- the last to deal with it
     outcome        TEXT,                     -- (pending, new, changed, unchanged, redirected, gone, blocked, failed, deferred, skipped)
     detail         TEXT,
+    status         INTEGER,                  -- the HTTP status behind its trouble
+    last_tried     INTEGER,
     last_checked   INTEGER,                  -- when the server last gave a true answer
     trouble        TEXT,                     -- why it is blocked or failing; stays until a check succeeds
     trouble_since  INTEGER,
@@ -133,7 +165,10 @@ CREATE TABLE url (
     cleared        TEXT,                     -- the block that a check last found lifted
     cleared_run    INTEGER,
     challenged_at  INTEGER,
-    away_since     INTEGER,                  -- the first of an unbroken series of 404s or temporary redirects
+    absence        TEXT,                     -- (not_found, gone, stand_in, strayed, replaced, moved, diverted)
+    away_since     INTEGER,                  -- the first of an unbroken series of absences on a healthy site
+    leads_to       TEXT,                     -- where it redirects to
+    target         INTEGER,                  -- and the row of that address
 
     -- Our copy. Validators are only ever written together with their body.
     body           INTEGER REFERENCES body,
@@ -145,11 +180,13 @@ CREATE TABLE url (
     media_type     TEXT,
     robots_tag     TEXT,                     -- X-Robots-Tag headers, one a line
     copied_at      INTEGER,
-    unread         TEXT,                     -- (fetched, doubted, stored): why it waits to be read
+    unread         TEXT,                     -- (fetched, contested, stored): why it waits to be read
 
-    -- What reading the page showed.
-    wording        BLOB,                     -- a hash of its words, by which repeats are found
-    is_barren      INTEGER NOT NULL DEFAULT 0,
+    -- What reading it showed.
+    text_hash      BLOB,                     -- of its words, by which aliases and moves are found
+    mentions_send  INTEGER NOT NULL DEFAULT 0,
+    is_untitled    INTEGER NOT NULL DEFAULT 0,
+    is_filler      INTEGER NOT NULL DEFAULT 0, -- an empty page of a trap
     needs_browser  INTEGER NOT NULL DEFAULT 0,
     UNIQUE (key, site)
 ) STRICT;
@@ -161,6 +198,8 @@ CREATE INDEX url_by_rendered ON url (rendered) WHERE rendered IS NOT NULL;
 CREATE INDEX url_in_trouble ON url (site, trouble) WHERE trouble IS NOT NULL;
 CREATE INDEX url_excluded ON url (id) WHERE gone_reason = 'excluded';
 CREATE INDEX url_reports ON url (site, media_type) WHERE document_type = 'send_information_report' AND state = 'live';
+CREATE INDEX url_by_original ON url (alias_of) WHERE alias_of IS NOT NULL;
+CREATE INDEX url_unread ON url (site) WHERE unread IS NOT NULL;
 CREATE INDEX url_challenged ON url (host, challenged_at) WHERE challenged_at IS NOT NULL;
 
 -- One row, about the store as a whole.
@@ -168,11 +207,11 @@ CREATE TABLE store (
     seq         INTEGER NOT NULL,            -- the last given out; it never goes back, even after a purge
     indexed_seq INTEGER NOT NULL,            -- how far along the feed the search index has come
     exclusions  BLOB,                        -- a hash of those last applied, and of the run before that
-    has_ocr     INTEGER NOT NULL             -- whether the last run had Tesseract
+    key_version INTEGER NOT NULL DEFAULT 0   -- of the rules that made each url.key
 ) STRICT;
 INSERT INTO store VALUES (0, 0, NULL, 0);
 
--- The in-scope URLs that a page links to, as packed ids. A redirect's target comes first.
+-- The in-scope URLs that a page links to, as packed ids after a byte for their version.
 CREATE TABLE links (
     url     INTEGER PRIMARY KEY REFERENCES url ON DELETE CASCADE,
     targets BLOB NOT NULL
@@ -199,7 +238,8 @@ CREATE INDEX skipped_reports ON skipped (site, text, found_on)
 CREATE TABLE family (
     site  TEXT NOT NULL REFERENCES site,
     name  TEXT NOT NULL,
-    waste INTEGER NOT NULL,
+    score INTEGER NOT NULL,                  -- it is a trap from 300 on
+    since INTEGER NOT NULL DEFAULT 0,        -- when the score last changed
     PRIMARY KEY (site, name)
 ) STRICT, WITHOUT ROWID;
 
@@ -223,10 +263,15 @@ CREATE TABLE version (
     created      INTEGER,
     modified     INTEGER,
     text         TEXT NOT NULL,
+    language     TEXT,
+    licence      TEXT,
+    shortfall    TEXT,                       -- (ocr, crash): why it is to be read again
+    crashes      INTEGER NOT NULL DEFAULT 0, -- of this extractor, on this body
     UNIQUE (url, number)
 ) STRICT;
 CREATE INDEX version_by_body ON version (body);
 CREATE INDEX version_by_extractor ON version (extractor, text_status);
+CREATE INDEX version_unfinished ON version (shortfall) WHERE shortfall IS NOT NULL;
 
 -- What each run found new, changed or gone.
 CREATE TABLE change (

@@ -31,6 +31,11 @@ impl Timestamp {
         Duration::from_millis(self.0.saturating_sub(earlier.0).max(0).unsigned_abs())
     }
 
+    /// Whether this is less than `span` before `now`. A moment in the future came from a wrong clock, and is not.
+    pub fn is_within(self, span: Duration, now: Self) -> bool {
+        self <= now + HOUR && now.since(self) < span
+    }
+
     pub fn utc(self) -> DateTime<Utc> {
         DateTime::from_timestamp_millis(self.0).unwrap_or_default()
     }
@@ -104,20 +109,26 @@ pub struct Clock {
     started: Instant,
     /// Microseconds skipped so far, on a clock that jumps over waits.
     skipped: Option<Arc<AtomicU64>>,
+    /// Added to the time of a system clock that is known to be behind.
+    correction: Duration,
 }
 
 impl Clock {
     pub fn system() -> Self {
-        Self { started: Instant::now(), skipped: None }
+        Self { started: Instant::now(), skipped: None, correction: Duration::ZERO }
     }
 
     /// A clock that jumps over waits, so that tests of a month's nights take seconds. Clones share it.
     pub fn jumping() -> Self {
-        Self { started: Instant::now(), skipped: Some(Arc::default()) }
+        Self { skipped: Some(Arc::default()), ..Self::system() }
+    }
+
+    pub fn put_forward(self, correction: Duration) -> Self {
+        Self { correction, ..self }
     }
 
     pub fn now(&self) -> Timestamp {
-        (SystemTime::now() + self.skipped()).into()
+        (SystemTime::now() + self.skipped() + self.correction).into()
     }
 
     /// Time since this clock was made. Pacing uses it, as it holds when the system clock is set.

@@ -84,6 +84,10 @@ pub async fn run(settings: &Path, args: Args) -> anyhow::Result<ExitCode> {
         ));
         return Ok(ExitCode::from(exit::FAILED));
     }
+    if let Some(fault) = report.faults.first() {
+        tell(&format!("gleaner: a fault of ours cut short the work on {}: {}", fault.site, fault.detail));
+        return Ok(ExitCode::from(exit::FAILED));
+    }
     Ok(printed.map(|()| ExitCode::SUCCESS)?)
 }
 

@@ -3,13 +3,12 @@
 mod context;
 mod due;
 mod explain;
-mod frontier;
 mod ledger;
 mod night;
 mod planning;
+mod readers;
 mod run;
 mod scan;
-mod text;
 mod visit;
 
 use std::path::PathBuf;
@@ -84,6 +83,15 @@ pub enum Error {
     Report(#[from] crate::report::Error),
     #[error("a background task failed")]
     Task(#[from] tokio::task::JoinError),
+    #[error("gleaner met a bug of its own: {0}")]
+    Bug(String),
+}
+
+impl Error {
+    /// Whether every other site would meet it too.
+    fn ends_the_run(&self) -> bool {
+        matches!(self, Self::Store(crate::store::Error::DiskFull(_)) | Self::Fetch(_) | Self::Worker(_))
+    }
 }
 
 type Result<T, E = Error> = std::result::Result<T, E>;

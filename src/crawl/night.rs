@@ -1,14 +1,16 @@
 //! The order of a run's visits: the plan first, then sites that were set aside or cut short.
 
 use std::collections::VecDeque;
+use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use futures_util::stream::{FuturesUnordered, StreamExt};
 
 use super::context::Context;
 use super::planning::left_of;
 use super::visit::{Ending, Visit};
-use super::{Event, Result};
+use super::{Error, Event, Result};
 use crate::config::Site;
 use crate::rules::plan::{Budget, Plan};
 use crate::time::Timestamp;
@@ -67,16 +69,17 @@ impl<'a> Night<'a> {
                 let (site, allowance) = (self.sites[turn.site], self.allowance(turn));
                 if allowance > 0 && !context.store.visit(context.run, &site.id)?.is_complete {
                     (context.progress)(Event::Visiting { site, place: turn.place });
-                    let visit = Visit::new(context, site, allowance, turn.set_asides < MOST_SET_ASIDES)?;
+                    let visit = Visit::pay(context, site, allowance, turn.set_asides < MOST_SET_ASIDES);
                     self.unpromised = self.unpromised.map(|left| left.saturating_sub(allowance));
-                    visits.push(async move { (turn, visit.run().await) });
+                    visits.push(async move { (turn, without_panic(visit).await) });
                 }
             }
             match visits.next().await {
-                Some((turn, ending)) => match ending? {
-                    Ending::Complete | Ending::Stuck => {}
-                    Ending::CutShort => self.turns.push_back(Turn { is_further: true, ..turn }),
-                    Ending::SetAside(until) => {
+                Some((turn, ending)) => match ending {
+                    Err(_) => context.readers.contain(&self.sites[turn.site].id, ending)?,
+                    Ok(Ending::Complete | Ending::Stuck) => {}
+                    Ok(Ending::CutShort) => self.turns.push_back(Turn { is_further: true, ..turn }),
+                    Ok(Ending::SetAside(until)) => {
                         self.set_aside.push((until, Turn { set_asides: turn.set_asides + 1, ..turn }))
                     }
                 },
@@ -110,4 +113,13 @@ impl<'a> Night<'a> {
         let affordable = left.requests.into_iter().chain(in_time).min().unwrap_or(u64::MAX);
         (affordable / (others + 1)).max(LEAST_FURTHER_ALLOWANCE)
     }
+}
+
+/// A panic ends one visit. The store rolls back whatever that visit had half written.
+async fn without_panic(visit: impl Future<Output = Result<Ending>>) -> Result<Ending> {
+    AssertUnwindSafe(visit).catch_unwind().await.unwrap_or_else(|panic| {
+        let message =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Error::Bug(message.unwrap_or("a panic").to_owned()))
+    })
 }

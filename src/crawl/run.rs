@@ -8,18 +8,20 @@ use tokio::task::LocalSet;
 use super::context::Context;
 use super::due::due;
 use super::night::Night;
+use super::visit::Visit;
 use super::{Error, Event, Options, Result, Surroundings, planning};
 use crate::config::{Allowlist, Config, Site};
 use crate::fetch::Budget;
+use crate::lifecycle::Facts;
+use crate::lifecycle::clock_error::{self, ClockError};
 use crate::report::{self, Report};
 use crate::rules::relevance::Vocabulary;
+use crate::rules::revisit::LONGEST_WAIT;
 use crate::store::{CrawlLock, Delivery, Run, RunState, Store};
-use crate::time::{HOUR, MINUTE, Timestamp};
+use crate::time::{HOUR, Timestamp};
 
 /// An older run is closed, not resumed: what it checked is no longer fresh.
 const RESUMABLE_FOR: Duration = HOUR.saturating_mul(12);
-/// How long after the deadline documents may still be read.
-const READING_GRACE: Duration = MINUTE;
 
 pub struct Finished {
     pub report: Report,
@@ -48,17 +50,17 @@ pub async fn crawl(config: &Config, options: &Options, around: &Surroundings) ->
 }
 
 async fn harvest(config: &Config, options: &Options, around: &Surroundings) -> Result<Finished> {
-    let clock = &around.network.clock;
     let allowlist = Allowlist::load(&config.allowlist)?;
     let vocabulary = Vocabulary::load(config.vocabulary.as_deref())?;
     let sites = allowlist.select(&options.sites).map_err(Error::UnknownSite)?;
     let store = Rc::new(Store::create(&config.data)?);
+    let (mut options, mut around) = (options.clone(), around.clone());
+    let clock_alarm = allow_for_wrong_clock(&store, &mut options, &mut around)?;
+    let (options, around, clock) = (&options, &around, &around.network.clock);
     let (run, is_resumed) = open_run(config, &store, options, selection(&allowlist, &sites), clock.now())?;
     let sites = due(&sites, Some(&store), options, clock.now())?;
     store.enrol(&allowlist, &sites, run.id, clock.now())?;
     store.apply_exclusions(&allowlist.exclusions, clock.now())?;
-
-    store.note_ocr(crate::extract::has_ocr())?;
 
     let context = Context::new(config, &allowlist, &vocabulary, run.id, store.clone(), around)?;
     let spent = store.requests_spent(run.id)?;
@@ -74,27 +76,63 @@ async fn harvest(config: &Config, options: &Options, around: &Surroundings) -> R
     context.readers.start_catching_up()?;
     let night = async {
         Night::new(&context, &sites, &plan).pass().await?;
-        let grace =
-            run.deadline.map_or(Duration::MAX, |deadline| deadline.since(clock.now()) + READING_GRACE);
-        tokio::time::timeout(grace, context.readers.finish()).await.unwrap_or(Ok(()))
+        tokio::time::timeout(context.time_to_read(), context.readers.finish()).await.unwrap_or(Ok(()))?;
+        for (id, scans) in context.readers.take_scanned() {
+            if let Some(site) = sites.iter().find(|site| site.id == id) {
+                context.readers.contain(&id, Visit::take_scans(&context, site, &scans).await)?;
+            }
+        }
+        Ok::<_, Error>(())
     };
     let ended = night.await;
-    context.readers.stop();
+    context.readers.stop().await;
     ended?;
 
     store.apply_exclusions(&context.gate.exclusions(), clock.now())?;
-    store.drop_unused_resources(clock.now())?;
+    store.lift_exclusions(&context.gate.exclusions(), Facts { run: run.id, now: clock.now() })?;
+    // Nothing is deleted on the word of tonight's clock alone.
+    let surely_past =
+        store.run_times()?.get(1).map_or(clock.now(), |last| clock.now().min(*last + LONGEST_WAIT));
+    store.drop_unused_resources(surely_past)?;
     if let Some(retention) = config.retention {
-        store.prune(retention, clock.now())?;
+        store.prune(retention, surely_past)?;
     }
     let notes = match (allowlist.sites.is_empty(), plan.keeps_promise()) {
         (true, _) => Some(format!("The allowlist, {}, has no sites.", config.allowlist.display())),
         (_, false) => Some("This budget is too small to check every URL at least every 28 days.".to_owned()),
         (_, true) => None,
     };
-    let report = close(config, &store, run, RunState::Finished, notes, clock.now())?;
+    let report =
+        close(config, &store, run, RunState::Finished, clock_alarm.into_iter().chain(notes), clock.now())?;
     report::write_files(&config.data, &report)?;
     Ok(Finished { report, undelivered: report::deliver_outbox(config, &store).await.err() })
+}
+
+/// Mends what a clock in the future wrote, or puts tonight's clock forward if it is behind. Gives the alarm to raise.
+fn allow_for_wrong_clock(
+    store: &Store,
+    options: &mut Options,
+    around: &mut Surroundings,
+) -> Result<Option<String>> {
+    let (clock, now) = (around.network.clock.clone(), around.network.clock.now());
+    Ok(match clock_error::find(&store.run_times()?, now) {
+        None => None,
+        Some(ClockError::WasAhead(to)) => {
+            store.redate(to, now)?;
+            Some(
+                "An earlier run was dated in the future by a wrong clock. Its dates have been mended."
+                    .to_owned(),
+            )
+        }
+        Some(ClockError::IsBehind(span)) => {
+            around.network.clock = clock.put_forward(span);
+            options.deadline = options.deadline.map(|deadline| deadline + span);
+            Some(format!(
+                "This machine's clock says {}, which is before earlier runs. Set it right.",
+                now.minute()
+            ))
+        }
+    })
 }
 
 /// The same for any two calls that ask for the same sites.
@@ -142,12 +180,12 @@ fn close(
     store: &Store,
     run: Run,
     state: RunState,
-    note: Option<String>,
+    alarms: impl IntoIterator<Item = String>,
     now: Timestamp,
 ) -> Result<Report> {
     let mut run = Run { state, finished_at: Some(now), ..run };
     let mut report = Report::compile(store, &run, now)?;
-    report.alarms.splice(0..0, note);
+    report.alarms.splice(0..0, alarms);
     run.totals = Some(report.totals);
     store.close_run(
         &run,

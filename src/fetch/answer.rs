@@ -127,8 +127,15 @@ impl Refusal {
 #[derive(Clone, Debug)]
 pub struct RobotsFailure {
     pub detail: String,
-    /// The server turned us away, with 401, 403 or 429. Otherwise it is down or broken.
-    pub is_refusal: bool,
+    /// The status that it came with, if there was an answer at all.
+    pub status: Option<u16>,
+}
+
+impl RobotsFailure {
+    /// Whether a status on robots.txt turns us away. Any other means that the server is down or broken.
+    pub fn is_refusal(status: Option<u16>) -> bool {
+        matches!(status, Some(401 | 403 | 429))
+    }
 }
 
 impl fmt::Display for Refusal {

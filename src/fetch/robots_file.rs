@@ -62,7 +62,7 @@ impl Pass<'_> {
 
     async fn attempt_robots(&mut self, address: &Url) -> Result<Attempt, Error> {
         let extent = Extent::Beginning(LARGEST, self.gate.limits.page_time);
-        let broken = |detail| RobotsFailure { detail, is_refusal: false };
+        let broken = |detail| RobotsFailure { detail, status: None };
         let unavailable = |detail| Attempt::Refused(Refusal::RobotsUnavailable(broken(detail)));
         let mut url = address.clone();
         for _ in 0..=MOST_REDIRECTS {
@@ -103,8 +103,7 @@ impl Pass<'_> {
     }
 
     fn meaning_of(&mut self, address: &Url, response: Response) -> Attempt {
-        let is_refusal = matches!(response.status, 401 | 403 | 429);
-        let failure = RobotsFailure { detail: response.status_line(), is_refusal };
+        let failure = RobotsFailure { detail: response.status_line(), status: Some(response.status) };
         match response.status {
             _ if response.is_success() => Attempt::Done(Some(self.whole_lines(address, response.body))),
             401 | 403 if !self.conduct.robots_refusal_closes_site => {
@@ -117,7 +116,7 @@ impl Pass<'_> {
                 }
                 Attempt::Done(None)
             }
-            400..=499 if !is_refusal => Attempt::Done(None),
+            400..=499 if !RobotsFailure::is_refusal(failure.status) => Attempt::Done(None),
             _ if response.is_transient() => Attempt::WorthRepeating(failure),
             _ => Attempt::Refused(Refusal::RobotsUnavailable(failure)),
         }

@@ -130,7 +130,9 @@ impl Prober<'_> {
 fn verdict_on(refusal: &Refusal) -> Verdict {
     match refusal {
         // It is on robots.txt, the first request, that a host which has gone fails.
-        Refusal::RobotsUnavailable(failure) if !failure.is_refusal => Verdict::Dead,
+        Refusal::RobotsUnavailable(failure) if !crate::fetch::RobotsFailure::is_refusal(failure.status) => {
+            Verdict::Dead
+        }
         Refusal::PrivateAddress(_) | Refusal::HostFailing => Verdict::Dead,
         _ => Verdict::Blocked,
     }

@@ -32,10 +32,23 @@ pub struct Reply {
     pub body: Vec<u8>,
 }
 
+/// A GET that a page makes.
+#[derive(Clone, Debug)]
+pub struct Subrequest {
+    pub url: Url,
+    /// The `Accept` header, where a script has set its own.
+    pub accept: Option<String>,
+    /// It is for data, and not for a script.
+    pub is_data: bool,
+}
+
 /// Answers a page's GETs for scripts and data: one at a time, and once for each URL.
 pub trait Network {
     /// `None` is a refusal. The time that this takes is not held against the page.
-    fn get(&mut self, url: Url) -> impl Future<Output = Option<Reply>>;
+    fn get(&mut self, request: Subrequest) -> impl Future<Output = Option<Reply>>;
+
+    /// Hears of a script's request for data by a method that is never sent.
+    fn refuse(&mut self, _method: &str, _url: Url) {}
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Network, Reply};
+use super::{Network, Reply, Subrequest};
 
 /// The most requests that one page may put to the gate.
 pub const MOST_SUBREQUESTS: usize = 60;
@@ -84,10 +84,14 @@ impl<'a, N: Network> Requests<'a, N> {
         let reply = match (request.method.as_str(), resource_type.as_str()) {
             // Any later document is a frame, a pop-up or a move to another page.
             ("GET", "Document") => self.shell.take(),
-            ("GET", "Script" | "XHR" | "Fetch") => self.fetch(&request).await,
+            ("GET", "Script" | "XHR" | "Fetch") => self.fetch(&request, resource_type != "Script").await,
             // Bundlers wait for a component's styles before they run it.
             ("GET", "Stylesheet") => Some(empty(200, "text/css")),
             ("OPTIONS", _) => Some(empty(204, "text/plain")),
+            (method, "XHR" | "Fetch") => {
+                request.needed_url().into_iter().for_each(|url| self.network.refuse(method, url));
+                None
+            }
             _ => None,
         };
         match reply {
@@ -97,7 +101,7 @@ impl<'a, N: Network> Requests<'a, N> {
         }
     }
 
-    async fn fetch(&mut self, request: &Request) -> Option<Reply> {
+    async fn fetch(&mut self, request: &Request, is_data: bool) -> Option<Reply> {
         let url = request.needed_url()?;
         if let Some(reply) = self.answered.get(&url) {
             return reply.clone();
@@ -105,7 +109,8 @@ impl<'a, N: Network> Requests<'a, N> {
         if self.answered.len() > MOST_SUBREQUESTS || self.bytes > MOST_BYTES {
             return None;
         }
-        let reply = self.network.get(url.clone()).await;
+        let accept = request.header("Accept").filter(|accept| is_data && *accept != "*/*").map(Into::into);
+        let reply = self.network.get(Subrequest { url: url.clone(), accept, is_data }).await;
         self.bytes += reply.as_ref().map_or(0, |reply| reply.body.len());
         let reply = reply.filter(|_| self.bytes <= MOST_BYTES);
         self.answered.insert(url, reply.clone());

@@ -70,6 +70,14 @@ impl From<Trouble> for Cause {
                 "Not what was expected",
                 "Usually an error page in place of a file. The last good copy stays.",
             ),
+            Trouble::Unreadable => (
+                "Could not be read",
+                "The last good text stays, and the next run tries again. For a scan, check that Tesseract works.",
+            ),
+            Trouble::Doubted => (
+                "Not believed",
+                "It changed together with much of its site, as in an outage. The last good copy stays. Look at the site.",
+            ),
             Trouble::Browser => (
                 "Scripts did not finish",
                 "The last good copy stays. If its scripts are on another host, add that to `script_hosts`.",

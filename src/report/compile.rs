@@ -16,8 +16,6 @@ const CHANGES_FOR_EACH_SITE: usize = 15;
 /// A run of thousands of sites lists fewer for each, to keep to about this many.
 const CHANGES_IN_ALL: usize = 30_000;
 const FINDINGS_FOR_EACH_SITE: Window = Window { skip: 0, take: 15 };
-/// A site has collapsed if a run takes away more than half of at least this many live URLs.
-const LEAST_TO_COLLAPSE: u64 = 4;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
@@ -35,6 +33,18 @@ pub struct Report {
     pub jobs: Vec<JobReport>,
     /// The links on stored pages that are not followed.
     pub skipped: BTreeMap<Skip, u64>,
+    /// Failures of our own, each of which ended the work on one site.
+    #[serde(default)]
+    pub faults: Vec<Fault>,
+    /// Pages and documents that are stored, and whose text we have not yet read whole.
+    #[serde(default)]
+    pub unread: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Fault {
+    pub site: String,
+    pub detail: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -112,6 +122,8 @@ impl Report {
             sites: Vec::new(),
             jobs: Vec::new(),
             skipped: BTreeMap::new(),
+            faults: Vec::new(),
+            unread: 0,
         }
     }
 
@@ -142,12 +154,13 @@ impl Report {
             .collect();
         report.needs_browser =
             store.wanting_browser(run.id)?.into_iter().map(|(site, url)| PageOfSite { site, url }).collect();
+        report.unread = store.unread()?;
         report.totals = report.sites.iter().map(|site| site.totals).sum();
         Ok(report)
     }
 
     fn add_site(&mut self, store: &Store, tally: SiteTally) -> store::Result<()> {
-        let SiteTally { id, name, mut totals, live_before, live, notes, .. } = tally;
+        let SiteTally { id, name, mut totals, live, notes, fault, health, health_detail, .. } = tally;
         let rows = store.trouble(&id)?;
         let closes_site = |row: &TroubleRow| row.is_start && row.trouble == Trouble::RobotsUnavailable;
         // While a site is closed as a whole, nothing is known of the blocks within it.
@@ -172,12 +185,12 @@ impl Report {
             });
             *count += 1;
         }
-        let answering = live.saturating_sub(store.live_but_missing(&id)?);
-        if live_before >= LEAST_TO_COLLAPSE && answering * 2 < live_before {
-            self.alarms.push(format!(
-                "{name} has collapsed from {live_before} live pages and documents to {answering} that answer. \
-                 Check whether the site has moved."
-            ));
+        if health.is_lost() && totals.requests > 0 {
+            self.alarms.push(format!("{name} is {health}: {health_detail}."));
+        }
+        if let Some(detail) = fault {
+            self.alarms.push(format!("A fault of ours cut short the work on {name}: {detail}"));
+            self.faults.push(Fault { site: id.clone(), detail });
         }
         for (reason, count) in store.skipped_by_reason(&id)? {
             *self.skipped.entry(reason).or_default() += count;

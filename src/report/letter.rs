@@ -123,6 +123,7 @@ impl View {
                 ("gone", totals.gone),
                 ("unchanged", totals.unchanged),
                 ("deferred", totals.deferred),
+                ("unread", report.unread),
                 ("requests", totals.requests),
             ],
             sections,

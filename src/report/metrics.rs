@@ -15,7 +15,7 @@ pub fn write_metrics(config: &Config, now: Timestamp) -> Result<(), Error> {
 /// Ages are given as moments, so that they go on growing if no run comes to write the file.
 fn metrics(store: &Store, now: Timestamp) -> store::Result<String> {
     let seconds = |moment: Timestamp| moment.since(Timestamp::default()).as_secs();
-    let health = store.health(now)?;
+    let health = store.figures(now)?;
     let mut gauges = vec![
         gauge(
             "last_success_timestamp_seconds",

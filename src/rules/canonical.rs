@@ -7,6 +7,9 @@ use std::borrow::Cow;
 
 use url::{Position, Url};
 
+/// Raise this whenever [`identity`] changes, so that stored keys are made again.
+pub const KEY_VERSION: u32 = 1;
+
 const TRACKING_PREFIXES: &[&str] = &["utm_", "mtm_", "hsa_", "wt.", "__hs", "_hs", "gad_"];
 const TRACKING: &[&str] = &[
     "gclid",
@@ -115,9 +118,16 @@ const FILE_EXTENSIONS: &[&str] = &[
     "jpg", "jpeg", "png", "gif", "webp", "svg", "mp3", "mp4", "css", "js",
 ];
 
-/// The address to request: no fragment, tracking or session id, and one spelling of each character.
+/// A fragment that a page's script takes for an address of its own: `#/plans` or `#!/plans`.
+fn is_route(fragment: &str) -> bool {
+    fragment.trim_start_matches('!').strip_prefix('/').is_some_and(|route| !route.is_empty())
+}
+
+/// The address to request: no fragment but a route, no tracking or session id, and one spelling of each character.
 pub fn canonical(mut url: Url) -> Url {
-    url.set_fragment(None);
+    if !url.fragment().is_some_and(is_route) {
+        url.set_fragment(None);
+    }
     if url.path().contains(['%', ';', '(']) && !url.cannot_be_a_base() {
         let path = url
             .path()
@@ -151,9 +161,9 @@ pub fn identity(url: &Url) -> Cow<'_, str> {
             || SIGNATURE_PREFIXES.iter().any(|prefix| name.starts_with(prefix)))
     });
     match kept.len() {
-        0 => url[..Position::AfterPath].into(),
         length if length == query.len() => url.as_str().into(),
-        _ => format!("{}?{kept}", &url[..Position::AfterPath]).into(),
+        0 => format!("{}{}", &url[..Position::AfterPath], &url[Position::AfterQuery..]).into(),
+        _ => format!("{}?{kept}{}", &url[..Position::AfterPath], &url[Position::AfterQuery..]).into(),
     }
 }
 
@@ -182,11 +192,8 @@ fn is_needless(parameter: &Parameter, has_id: bool) -> bool {
         "localofferchannel" => has_id,
         // A training session or a service has an id too, but a short one.
         "sessionid" | "session_id" => value.len() > 6 || !value.bytes().all(|byte| byte.is_ascii_digit()),
-        "sid" | "session" => {
-            value.len() >= 16
-                && value.bytes().all(|byte| byte.is_ascii_alphanumeric())
-                && value.bytes().any(|byte| byte.is_ascii_digit())
-        }
+        // Other long values may be a record's id, and are dropped only once a site's pages show them to be idle.
+        "sid" | "session" => value.len() == 32 && value.bytes().all(|byte| byte.is_ascii_hexdigit()),
         name => {
             TRACKING.contains(&name)
                 || SESSIONS.contains(&name)

@@ -91,16 +91,7 @@ impl DocumentType {
         {
             return Self::OmbudsmanDecision;
         }
-        let lines =
-            text.lines().filter(|line| !line.is_empty()).take(if is_document { COVER_LINES } else { 1 });
-        let is_name = |line: &&str| {
-            line.len() <= LONGEST_NAME
-                && !line.ends_with('.')
-                && !line.contains("](")
-                && !line.contains('…')
-                && !line.starts_with(['|', '-'])
-        };
-        let cover = lines.take_while(is_name).collect::<Vec<_>>().join(" ");
+        let cover = cover(text, if is_document { COVER_LINES } else { 1 });
         // Another policy's cover often lists ours among its relations.
         let cover = if words(title).contains(" policy ") { "" } else { &cover };
         // Schools often write the report into their one SEND page.
@@ -118,7 +109,7 @@ impl DocumentType {
         Self::named(text).or_else(|| Self::named(&percent_decode_str(name).decode_utf8_lossy()))
     }
 
-    fn named(name: &str) -> Option<Self> {
+    pub fn named(name: &str) -> Option<Self> {
         PATTERNS.matches(&words(name)).iter().next().map(|place| NAMES[place].0)
     }
 
@@ -134,6 +125,32 @@ impl DocumentType {
             Self::Other => "Other",
         }
     }
+}
+
+/// A document's title and cover.
+pub fn own_name(title: &str, text: &str) -> String {
+    // A policy's cover often lists others among its relations.
+    if words(title).contains(" policy ") {
+        title.to_owned()
+    } else {
+        format!("{title} {}", cover(text, COVER_LINES))
+    }
+}
+
+fn cover(text: &str, most_lines: usize) -> String {
+    let is_name = |line: &&str| {
+        line.len() <= LONGEST_NAME
+            && !line.ends_with('.')
+            && !line.contains("](")
+            && !line.contains('…')
+            && !line.starts_with(['|', '-'])
+    };
+    text.lines()
+        .filter(|line| !line.is_empty())
+        .take(most_lines)
+        .take_while(is_name)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Lower-case words with a space on each side, also from a file's name such as `SENDPolicy2026`.

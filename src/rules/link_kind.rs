@@ -3,16 +3,19 @@
 use std::sync::LazyLock;
 
 use regex::{Regex, RegexBuilder};
+use strum::IntoEnumIterator;
 use url::{Position, Url};
 
-const DOCUMENTS: [&str; 11] =
-    ["pdf", "doc", "docx", "odt", "rtf", "xls", "xlsx", "ppt", "pptx", "docm", "ppsx"];
+use crate::extract::MediaType;
+
+/// Endings of the formats in `MediaType` that are not their usual ones.
+const OTHER_ENDINGS: [&str; 8] = ["docm", "dot", "dotx", "xlsm", "pps", "ppsx", "pptm", "mht"];
 const PAGES: [&str; 11] =
     ["html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "jsp", "cfm", "page", "cgi"];
-const NOT_TEXT: [&str; 40] = [
+const NOT_TEXT: &[&str] = &[
     "jpg", "jpeg", "png", "gif", "svg", "webp", "avif", "bmp", "tif", "tiff", "ico", "mp3", "wav", "m4a",
-    "ogg", "mp4", "m4v", "mov", "avi", "wmv", "webm", "zip", "gz", "7z", "rar", "exe", "dmg", "css", "js",
-    "json", "xml", "rss", "atom", "ics", "vcf", "woff", "woff2", "rdf", "akn", "feed",
+    "ogg", "mp4", "m4v", "mov", "avi", "wmv", "webm", "gz", "7z", "rar", "exe", "dmg", "css", "js", "json",
+    "xml", "rss", "atom", "ics", "vcf", "woff", "woff2", "rdf", "akn", "feed",
 ];
 
 fn pattern(source: &str) -> Regex {
@@ -68,16 +71,25 @@ pub fn has_page_extension(url: &Url) -> bool {
 }
 
 pub fn has_document_extension(url: &Url) -> bool {
-    has_extension_in(url, &DOCUMENTS)
+    extension(url).is_some_and(|ending| {
+        OTHER_ENDINGS.contains(&ending.as_str())
+            || MediaType::iter().any(|media| media.is_document() && media.extension() == ending)
+    })
 }
 
 /// A picture, film, archive, feed or the like.
 pub fn is_not_text(url: &Url) -> bool {
-    has_extension_in(url, &NOT_TEXT)
+    has_extension_in(url, NOT_TEXT)
 }
 
 pub fn looks_like_document(url: &Url, text: &str) -> bool {
     has_document_extension(url) || DOWNLOAD.is_match(&url[Position::BeforePath..]) || SAYS_FILE.is_match(text)
+}
+
+/// The folder that holds it, with its origin.
+pub fn folder(url: &Url) -> &str {
+    let address = url[..Position::AfterPath].trim_end_matches('/');
+    address.rsplit_once('/').filter(|_| url.path() != "/").map_or(address, |(folder, _)| folder)
 }
 
 pub fn is_action(url: &Url) -> bool {

@@ -18,6 +18,11 @@ struct Lists {
     context: Vec<String>,
     unrelated: Vec<String>,
     stepping_stones: Vec<String>,
+    policies: Vec<String>,
+    bearing: Vec<String>,
+    guidance: Vec<String>,
+    conditions: Vec<String>,
+    foreign: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -30,7 +35,12 @@ enum Meaning {
 
 pub struct Vocabulary {
     topics: Terms<Meaning>,
-    stones: Terms<usize>,
+    signposts: Terms<usize>,
+    policies: Terms<usize>,
+    bearing: Terms<usize>,
+    guidance: Terms<usize>,
+    conditions: Terms<usize>,
+    foreign: Terms<usize>,
     /// The text of its files, by which a change to it is noticed.
     pub text: String,
 }
@@ -51,7 +61,7 @@ impl Vocabulary {
     /// The built-in terms, and those in the maintainers' own file.
     pub fn load(own: Option<&Path>) -> Result<Self, config::Error> {
         let built_in = Source::new(Path::new("vocabulary.toml"), BUILT_IN.to_owned());
-        let (mut topics, mut stones, mut text) = (Vec::new(), Vec::new(), String::new());
+        let (mut topics, mut all, mut text) = (Vec::new(), Lists::default(), String::new());
         // Of two equal terms the first counts, so the maintainers' come first.
         for source in own.map(Source::read).transpose()?.into_iter().chain([built_in]) {
             let lists: Lists = source.parse()?;
@@ -63,13 +73,25 @@ impl Vocabulary {
             ] {
                 topics.extend(terms.into_iter().map(|term| (term, meaning)));
             }
-            stones.extend(lists.stepping_stones);
+            all.stepping_stones.extend(lists.stepping_stones);
+            all.policies.extend(lists.policies);
+            all.bearing.extend(lists.bearing);
+            all.guidance.extend(lists.guidance);
+            all.conditions.extend(lists.conditions);
+            all.foreign.extend(lists.foreign);
             text.push_str(&source.text);
         }
         let too_large = |cause| config::Error::in_file(own.unwrap_or(Path::new("")), format!("{cause}"));
+        let numbered =
+            |terms: Vec<String>| Terms::new(terms.into_iter().zip(0..).collect()).map_err(too_large);
         Ok(Self {
             topics: Terms::new(topics).map_err(too_large)?,
-            stones: Terms::new(stones.into_iter().zip(0..).collect()).map_err(too_large)?,
+            signposts: numbered(all.stepping_stones)?,
+            policies: numbered(all.policies)?,
+            bearing: numbered(all.bearing)?,
+            guidance: numbered(all.guidance)?,
+            conditions: numbered(all.conditions)?,
+            foreign: numbered(all.foreign)?,
             text,
         })
     }
@@ -120,16 +142,45 @@ impl Vocabulary {
     }
 
     /// How likely a link is to lead towards SEND: 0 is the likeliest.
-    pub fn stone_rank(&self, url: &Url, text: &str) -> Option<usize> {
+    pub fn signpost_rank(&self, url: &Url, text: &str) -> Option<usize> {
         let name = url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
         let label = spaced(&if text.trim().is_empty() { decoded(name) } else { text.to_owned() });
         // A menu entry is short. A headline that mentions schools is not a way in.
         let is_short = label.matches("  ").count() < 7;
-        self.stones.find(&label).map(|(rank, _)| rank).min().filter(|_| is_short)
+        self.signposts.find(&label).map(|(rank, _)| rank).min().filter(|_| is_short)
+    }
+
+    /// Whether a name is that of a page of policies, or of a policy.
+    pub fn names_policies(&self, name: &str) -> bool {
+        self.policies.find(&spaced(name)).next().is_some()
+    }
+
+    /// Whether a name is that of a school's policy which bears on SEND, such as admissions or behaviour.
+    pub fn bears_on_send(&self, name: &str) -> bool {
+        self.bearing.find(&spaced(name)).next().is_some()
+    }
+
+    /// How often a text speaks of a disability or a lifelong condition.
+    pub fn conditions(&self, text: &str) -> usize {
+        self.conditions.find(&spaced(text)).count()
+    }
+
+    /// Whether a text has the words of a parked or resold domain.
+    pub fn is_foreign(&self, text: &str) -> bool {
+        self.foreign.find(&spaced(text)).next().is_some()
+    }
+
+    /// How many different subjects of guidance a text touches on, such as transport, money or care.
+    pub fn guidance_subjects(&self, text: &str) -> usize {
+        self.guidance
+            .find(&spaced(text))
+            .map(|(term, _)| term)
+            .collect::<std::collections::HashSet<_>>()
+            .len()
     }
 }
 
-fn decoded(part: &str) -> String {
+pub fn decoded(part: &str) -> String {
     percent_encoding::percent_decode_str(part).decode_utf8_lossy().into_owned()
 }
 

@@ -196,6 +196,17 @@ impl History {
         true
     }
 
+    /// Whether a sitemap or a feed says that it has changed since its last check.
+    pub fn is_announced(&self) -> bool {
+        self.announced && self.failed.is_none()
+    }
+
+    /// Makes any check that is dated after `now` one of `to`.
+    pub fn redate(&mut self, now: Timestamp, to: Timestamp) {
+        let dates = self.checked.iter_mut().chain(self.failed.as_mut().map(|(at, _)| at));
+        dates.filter(|date| **date > now.into()).for_each(|date| *date = to.into());
+    }
+
     /// Whether it has waited longer than promised since it was last asked for.
     pub fn is_overdue(&self, now: Timestamp) -> bool {
         let longest = LONGEST_WAIT.div_duration_f64(DAY);

@@ -8,45 +8,47 @@ use super::canonical::{canonical, identity};
 use super::link_kind;
 use crate::config::{HostPattern, Job, Site, host_name};
 
-/// The rule that let a URL in, the strongest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, IntoStaticStr)]
+/// The best reason to try a URL, the strongest first. A second link can only strengthen it.
+///
+/// Down to `Attachment`, it is also a reason to keep what is found. Below that it decides only how soon the URL is
+/// tried, and the content decides the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Admission {
     Start,
     /// A later page of a newest-first list, read only while it is all new to us.
     Listing,
-    Document,
     Section,
     Include,
-    Related,
-    /// A plain link in the content of a SEND page, on a site whose paths say nothing.
-    Guess,
-    Stone,
+    /// The site's platform files it with what the allowlist asks for.
+    Filed,
+    Attachment,
+    Send,
+    Context,
+    Signpost,
+    Plain,
     /// A sitemap or a script, which has a record only if it meets a challenge.
     Support,
 }
 
 impl Admission {
-    /// Whether a URL that is in by `old` should be counted as in by this rule.
-    pub fn improves_on(self, old: Self) -> bool {
-        match self {
-            Self::Start => old != Self::Start,
-            // Its link may only have mentioned a file.
-            Self::Document => old > Self::Related,
-            _ => self < old && old >= Self::Related,
-        }
+    /// Whether trying it comes out of the allowance for exploring.
+    pub fn is_explored(self) -> bool {
+        self > Self::Send
     }
 
     pub fn explanation(self) -> &'static str {
         match self {
             Self::Start => "it is a start URL, or where one leads",
             Self::Listing => "it continues a listing whose entries were all new",
-            Self::Document => "it is a document linked from a page in scope",
             Self::Section => "it is in a start URL's section",
             Self::Include => "the site's `include` covers it",
-            Self::Related => "its link is SEND-related",
-            Self::Guess => "it is linked from the content of a SEND page",
-            Self::Stone => "it is a stepping stone from the home page towards SEND",
+            Self::Filed => "the site files it with the pages that its start URL lists",
+            Self::Attachment => "it is a document linked from a page in the harvest",
+            Self::Send => "its link speaks of SEND",
+            Self::Context => "its link speaks of something that bears on SEND",
+            Self::Signpost => "its link may lead towards SEND, or it is on a page of policies",
+            Self::Plain => "its link says nothing either way, so it is explored",
             Self::Support => "it is a sitemap or a script that the site's pages need",
         }
     }
@@ -143,7 +145,11 @@ impl<'a> Scope<'a> {
         let is_twin = |end: &&Url| is_twin(&HostPattern::of(end), &url) && url.origin() != end.origin();
         if let Some(end) = self.landed.iter().find(is_twin)
             && !self.landed.iter().any(|end| end.origin() == url.origin())
-            && !self.site.hosts.iter().any(|host| host.matches(&url) && host.name != host_name(end))
+            && !self
+                .site
+                .hosts
+                .iter()
+                .any(|host| !host.covers_subdomains && host.matches(&url) && host.name != host_name(end))
             && url.set_host(end.host_str()).is_ok()
             && end.scheme() == "https"
         {
@@ -231,6 +237,11 @@ fn is_twin(host: &HostPattern, url: &Url) -> bool {
 
 pub fn is_home(url: &Url) -> bool {
     url.query().is_none() && matches!(folder(url).as_str(), "" | "/home")
+}
+
+/// Whether a redirect from `from` to `to` only leads back to the home page of the same site.
+pub fn is_sent_home(from: &Url, to: &Url) -> bool {
+    is_home(to) && !is_home(from) && is_twin(&HostPattern::of(from), to)
 }
 
 /// The path that `url` opens as a start URL, if it opens one.

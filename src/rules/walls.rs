@@ -36,8 +36,7 @@ impl Walls {
 
 /// In the same folder, or of the same type of file.
 fn is_like(challenged: &Url, url: &Url) -> bool {
-    let folder =
-        |url: &Url| url.path().trim_end_matches('/').rsplit_once('/').map(|(folder, _)| folder.to_owned());
     let file_type = |url| link_kind::extension(url).filter(|_| !link_kind::has_page_extension(url));
-    folder(challenged) == folder(url) || file_type(url).is_some_and(|own| file_type(challenged) == Some(own))
+    link_kind::folder(challenged) == link_kind::folder(url)
+        || file_type(url).is_some_and(|own| file_type(challenged) == Some(own))
 }

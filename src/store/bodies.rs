@@ -4,10 +4,10 @@ use rusqlite::params;
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use super::values::{BodyId, RunId};
 use super::{Error, Result, Store};
 use crate::config::host_name;
 use crate::fetch::Validators;
+use crate::lifecycle::{BodyId, RunId};
 use crate::time::{DAY, Timestamp};
 
 const COMPRESSION_LEVEL: i32 = 1;
@@ -61,13 +61,19 @@ impl Store {
     }
 
     pub fn body(&self, id: BodyId) -> Result<Vec<u8>> {
-        self.one("SELECT zstd FROM body WHERE id = ?", [id], |row| {
-            Ok(decompress(row.get_ref(0)?.as_blob()?))
-        })?
+        self.body_if_kept(id)?.ok_or_else(|| Error::Damaged(format!("body {id} is missing")))
     }
 
-    pub fn body_sha256(&self, id: BodyId) -> Result<[u8; 32]> {
-        self.one("SELECT sha256 FROM body WHERE id = ?", [id], |row| row.get(0))
+    /// None for a body that a later copy has replaced.
+    pub fn body_if_kept(&self, id: BodyId) -> Result<Option<Vec<u8>>> {
+        self.optional("SELECT zstd FROM body WHERE id = ?", [id], |row| {
+            Ok(decompress(row.get_ref(0)?.as_blob()?))
+        })?
+        .transpose()
+    }
+
+    pub fn body_sha256(&self, id: BodyId) -> Result<Option<[u8; 32]>> {
+        self.optional("SELECT sha256 FROM body WHERE id = ?", [id], |row| row.get(0))
     }
 
     /// Deletes a body unless a copy or a version refers to it.
@@ -84,12 +90,9 @@ impl Store {
         let sql = "SELECT run, etag, last_modified, content_type, zstd FROM resource WHERE url = ?";
         let row: Option<(_, _, _, _, Vec<u8>)> = self.optional(sql, [url], |row| row.try_into())?;
         let Some((run, etag, last_modified, content_type, zstd)) = row else { return Ok(None) };
-        Ok(Some(Resource {
-            run,
-            validators: Validators { etag, last_modified },
-            content_type,
-            body: decompress(&zstd)?,
-        }))
+        // One that is damaged is simply fetched again.
+        let validators = Validators { etag, last_modified };
+        Ok(decompress(&zstd).ok().map(|body| Resource { run, validators, content_type, body }))
     }
 
     pub fn save_resource(&self, url: &Url, resource: &Resource, now: Timestamp) -> Result<()> {

@@ -2,9 +2,9 @@
 
 use rusqlite::{Connection, Row, params};
 
-use super::values::{ChangeKind, GoneReason, RunId, Trouble, UrlId};
 use super::{Result, SCHEMA, Store};
 use crate::extract::MediaType;
+use crate::lifecycle::{ChangeKind, GoneReason, RunId, Trouble, UrlId};
 use crate::rules::document_type::DocumentType;
 use crate::time::Timestamp;
 

@@ -3,9 +3,10 @@
 use rusqlite::{Row, params};
 use serde::Serialize;
 
-use super::values::{BodyId, GoneReason, Json, RunId, State};
+use super::values::Json;
 use super::{Error, Result, Store};
 use crate::extract::{MediaType, TextStatus};
+use crate::lifecycle::{BodyId, GoneReason, RunId, State};
 use crate::rules::decision::Decision;
 use crate::rules::document_type::DocumentType;
 use crate::time::Timestamp;
@@ -29,6 +30,7 @@ pub struct ExportRow {
     pub state: State,
     pub gone_reason: Option<GoneReason>,
     pub moved_to: Option<String>,
+    pub aliases: Vec<String>,
     pub noindex: bool,
     pub media_type: MediaType,
     pub document_type: DocumentType,
@@ -48,6 +50,8 @@ pub struct ExportRow {
     pub first_seen: Timestamp,
     pub last_checked: Option<Timestamp>,
     pub last_changed: Option<Timestamp>,
+    pub unlinked_since: Option<Timestamp>,
+    pub unreachable_since: Option<Timestamp>,
     /// A row that has gone has none.
     #[serde(skip)]
     pub original: Option<Original>,
@@ -64,7 +68,7 @@ pub struct Original {
 
 impl ExportRow {
     /// The fields that suit a spreadsheet.
-    pub const COLUMNS: [&str; 29] = [
+    pub const COLUMNS: [&str; 32] = [
         "url",
         "site",
         "kind",
@@ -94,6 +98,9 @@ impl ExportRow {
         "date",
         "summary",
         "text",
+        "aliases",
+        "unlinked_since",
+        "unreachable_since",
     ];
 }
 
@@ -104,7 +111,9 @@ const ROWS: &str = "
         FROM url INDEXED BY url_by_seq CROSS JOIN site ON site.id = url.site
         WHERE seq > ?1 AND iif(?2 IS NULL, job = 'harvest' OR has_left_harvest, url.site = ?2))
     SELECT feed.url, site, seq, noindex, first_seen, last_checked, last_changed, text_detail, created, modified,
-           iif(is_out, 'gone', state) AS state, iif(is_out, 'excluded', gone_reason) AS gone_reason,
+           unlinked_since, unreachable_since,
+           (SELECT json_group_array(url) FROM url WHERE alias_of = feed.id AND NOT is_out AND feed.state = 'live') AS aliases,
+           iif(is_out, 'gone', state) AS state, iif(is_out AND gone_reason IS NOT 'excluded', 'out_of_scope', gone_reason) AS gone_reason,
            iif(is_out, NULL, moved_to) AS moved_to, iif(is_out, NULL, found_on) AS found_on,
            iif(is_out, NULL, coalesce(title, nullif(link_text, ''))) AS title,
            iif(is_out, 'other', document_type) AS document_type,
@@ -140,6 +149,7 @@ fn export_row(row: &Row) -> rusqlite::Result<ExportRow> {
         state,
         gone_reason: row.get("gone_reason")?,
         moved_to: row.get("moved_to")?,
+        aliases: row.get::<_, Json<_>>("aliases")?.0,
         noindex: row.get("noindex")?,
         media_type,
         document_type,
@@ -158,6 +168,8 @@ fn export_row(row: &Row) -> rusqlite::Result<ExportRow> {
         first_seen: row.get("first_seen")?,
         last_checked: row.get("last_checked")?,
         last_changed: row.get("last_changed")?,
+        unlinked_since: row.get("unlinked_since")?,
+        unreachable_since: row.get("unreachable_since")?,
         original: row
             .get::<_, Option<_>>("body")?
             .filter(|_| state == State::Live)

@@ -3,11 +3,12 @@
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-use super::values::{BodyId, Json, RunId, UrlId};
+use super::values::Json;
 use super::{Result, Store, Window};
 use crate::config::Job;
 use crate::jobs::monitor::Snapshot;
 use crate::jobs::{Examined, Finding, Rule};
+use crate::lifecycle::{BodyId, RunId, UrlId};
 use crate::rules::terms::Reception;
 use crate::time::Timestamp;
 
@@ -87,7 +88,7 @@ impl Store {
 
     pub fn last_job_visit(&self, site: &str) -> Result<Option<LastVisit>> {
         let sql = "SELECT last_visit FROM job_site WHERE site = ? AND last_visit IS NOT NULL";
-        self.optional(sql, [site], |row| Ok(row.get::<_, Json<_>>(0)?.0))
+        self.lenient(sql, [site])
     }
 
     pub fn requests_to_site(&self, run: RunId, site: &str) -> Result<u64> {
@@ -99,7 +100,7 @@ impl Store {
     /// What a page answered, if this body has been asked the question with this hash.
     pub fn examination(&self, url: UrlId, body: BodyId, question: [u8; 32]) -> Result<Option<Examined>> {
         let sql = "SELECT answer FROM examination WHERE url = ? AND body = ? AND question = ?";
-        self.optional(sql, params![url, body, question], |row| Ok(row.get::<_, Json<_>>(0)?.0))
+        self.lenient(sql, params![url, body, question])
     }
 
     pub fn save_examination(
@@ -123,17 +124,12 @@ impl Store {
     }
 
     pub fn snapshot(&self, url: UrlId) -> Result<Option<Snapshot>> {
-        self.optional("SELECT json FROM snapshot WHERE url = ?", [url], |row| Ok(row.get::<_, Json<_>>(0)?.0))
+        self.lenient("SELECT json FROM snapshot WHERE url = ?", [url])
     }
 
     pub fn save_snapshot(&self, url: UrlId, snapshot: &Snapshot) -> Result<()> {
         self.execute("REPLACE INTO snapshot (url, json) VALUES (?, ?)", params![url, Json(snapshot)])
             .map(drop)
-    }
-
-    pub fn text_of_version(&self, url: UrlId, number: u32) -> Result<String> {
-        let sql = "SELECT text FROM version WHERE url = ? AND number = ?";
-        Ok(self.optional(sql, params![url, number], |row| row.get(0))?.unwrap_or_default())
     }
 
     /// Replaces a site's findings. Changes, which a monitor reports once, stay as its history.

@@ -5,7 +5,7 @@ use crate::rules::revisit::LONGEST_WAIT;
 use crate::time::Timestamp;
 
 /// Of the sites that were on the allowlist at the last run.
-pub struct Health {
+pub struct Figures {
     pub pages: u64,
     pub documents: u64,
     pub blocked: u64,
@@ -18,12 +18,12 @@ pub struct Health {
 }
 
 impl Store {
-    pub fn health(&self, now: Timestamp) -> Result<Health> {
+    pub fn figures(&self, now: Timestamp) -> Result<Figures> {
         let sql = "SELECT coalesce(sum(pages), 0), coalesce(sum(documents), 0), coalesce(sum(blocked), 0),
                           count(*) FILTER (WHERE blocked > 0), count(*) FILTER (WHERE last_visited IS NULL),
                           (SELECT count(*) FROM site AS stale CROSS JOIN url ON url.site = stale.id
                            WHERE stale.is_listed AND stale.oldest_check < ?1 AND state = 'live'
-                           AND last_checked < ?1 AND trouble IS NULL AND NOT is_barren),
+                           AND last_checked < ?1 AND trouble IS NULL AND NOT is_filler),
                           min(oldest_check), (SELECT max(finished_at) FROM run WHERE state = 'finished')
                    FROM site WHERE is_listed";
         self.one(sql, [now - LONGEST_WAIT], |row| {
@@ -37,7 +37,7 @@ impl Store {
                 oldest_check,
                 last_success,
             ) = row.try_into()?;
-            Ok(Health {
+            Ok(Figures {
                 pages,
                 documents,
                 blocked,

@@ -3,10 +3,10 @@
 use rusqlite::params;
 use serde::Serialize;
 
-use super::record::Record;
-use super::values::{BodyId, GoneReason, Json, RunId, UrlId};
+use super::values::Json;
 use super::{Result, Store};
 use crate::extract::{MediaType, TextStatus};
+use crate::lifecycle::{BodyId, Record, RunId, UrlId};
 use crate::time::Timestamp;
 
 #[derive(Clone, Debug, Serialize)]
@@ -32,12 +32,6 @@ pub struct PagedText {
     pub text: String,
     /// The byte of `text` at which each page begins.
     pub page_starts: Vec<usize>,
-}
-
-impl Record {
-    pub fn is_excluded(&self) -> bool {
-        self.standing.gone_reason == Some(GoneReason::Excluded)
-    }
 }
 
 impl Store {

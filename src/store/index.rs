@@ -6,10 +6,10 @@
 use rusqlite::params;
 use url::Url;
 
-use super::values::UrlId;
 use super::{Result, Store};
 use crate::config::Job;
 use crate::extract::MediaType;
+use crate::lifecycle::UrlId;
 use crate::markdown;
 use crate::rules::document_type::{DocumentType, Evidence};
 

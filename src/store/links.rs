@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use rusqlite::params;
 use url::Url;
 
-use super::values::{Compact, UrlId};
+use super::values::Compact;
 use super::{Result, Store};
 use crate::config::host_name;
+use crate::lifecycle::UrlId;
 use crate::rules::scope::Skip;
+use crate::time::Timestamp;
 
 pub struct SkippedLink<'a> {
     pub url: &'a Url,
@@ -21,26 +23,28 @@ pub struct SkippedLink<'a> {
 impl Store {
     pub fn links(&self, page: UrlId) -> Result<Vec<UrlId>> {
         let read = |row: &rusqlite::Row| Ok(row.get::<_, Compact<_>>(0)?.0);
-        Ok(self.optional("SELECT targets FROM links WHERE url = ?", [page], read)?.unwrap_or_default())
+        Ok(self
+            .optional("SELECT targets FROM links WHERE url = ?", [page], read)?
+            .flatten()
+            .unwrap_or_default())
     }
 
+    /// A page whose links do not decode is left out, like one that has not been read.
     pub fn links_of_site(&self, site: &str) -> Result<HashMap<UrlId, Vec<UrlId>>> {
         let sql = "SELECT links.url, targets FROM url JOIN links ON links.url = url.id WHERE site = ?";
         Ok(self
             .all(sql, [site], |row| Ok((row.get(0)?, row.get::<_, Compact<_>>(1)?.0)))?
             .into_iter()
+            .filter_map(|(page, targets): (UrlId, Option<_>)| Some((page, targets?)))
             .collect())
     }
 
     pub fn save_links(&self, page: UrlId, targets: &[UrlId]) -> Result<()> {
-        self.execute("REPLACE INTO links (url, targets) VALUES (?, ?)", params![page, Compact(targets)])?;
+        self.execute(
+            "REPLACE INTO links (url, targets) VALUES (?, ?)",
+            params![page, Compact(Some(targets))],
+        )?;
         Ok(())
-    }
-
-    /// Puts a redirect's target first. The old links stay, as the redirect may not last.
-    pub fn save_redirect(&self, page: UrlId, target: UrlId) -> Result<()> {
-        let old = self.links(page)?.into_iter().filter(|link| *link != target);
-        self.save_links(page, &[target].into_iter().chain(old).collect::<Vec<_>>())
     }
 
     pub fn add_skipped(&self, site: &str, page: UrlId, link: &SkippedLink) -> Result<()> {
@@ -84,19 +88,17 @@ impl Store {
         self.optional(sql, [site], |row| row.get(0))
     }
 
-    /// Each family's name and waste.
-    pub fn families(&self, site: &str) -> Result<Vec<(String, u32)>> {
-        self.all("SELECT name, waste FROM family WHERE site = ?", [site], |row| row.try_into())
+    /// Each family's name, its trap score, and when that last changed.
+    pub fn families(&self, site: &str) -> Result<Vec<(String, u32, Timestamp)>> {
+        self.all("SELECT name, score, since FROM family WHERE site = ?", [site], |row| row.try_into())
     }
 
-    pub fn save_family(&self, site: &str, name: &str, waste: u32) -> Result<()> {
-        if waste == 0 {
+    pub fn save_family(&self, site: &str, name: &str, score: u32, now: Timestamp) -> Result<()> {
+        if score == 0 {
             self.execute("DELETE FROM family WHERE site = ? AND name = ?", [site, name])?;
         } else {
-            self.execute(
-                "REPLACE INTO family (site, name, waste) VALUES (?, ?, ?)",
-                params![site, name, waste],
-            )?;
+            let sql = "REPLACE INTO family (site, name, score, since) VALUES (?, ?, ?, ?)";
+            self.execute(sql, params![site, name, score, now])?;
         }
         Ok(())
     }

@@ -1,24 +1,27 @@
 //! All SQL. One SQLite file holds everything, and `schema.sql` describes it.
 
+mod apply;
 mod bodies;
 mod browse;
+mod dates;
+mod exclusions;
 mod feed;
 mod findings;
 mod health;
 mod history;
 mod hosts;
 mod index;
+mod learnt;
 mod links;
 mod lock;
+mod migrations;
 mod purge;
-mod record;
 mod runs;
 mod scans;
 mod schools;
 mod search;
 mod sites;
 mod snippets;
-mod standing;
 mod suggestions;
 mod tallies;
 mod upkeep;
@@ -35,12 +38,12 @@ pub use bodies::{Packed, Resource, sha256};
 pub use browse::{Listed, ListedChange, ListedTrouble, Window};
 pub use feed::{ExportRow, Original, Selection};
 pub use findings::{FindingRow, JobStanding, LastVisit, PageScore};
-pub use health::Health;
+pub use health::Figures;
 pub use history::{PagedText, Version};
+pub use learnt::Learnt;
 pub use links::SkippedLink;
 pub use lock::CrawlLock;
 pub use purge::Holdings;
-pub use record::{Check, Copy, Found, Record, Standing, Traits};
 pub use runs::{Delivery, Run, RunState, Totals};
 pub use scans::{LoggedScan, ScanLimit};
 pub use schools::ReportLead;
@@ -49,11 +52,11 @@ pub use sites::{SiteMemory, SiteStanding, VisitRow};
 pub use suggestions::UnlistedHost;
 pub use tallies::{ChangeRow, SiteTally, TroubleRow};
 pub use upkeep::Verdict;
-pub use values::{BodyId, ChangeKind, GoneReason, Outcome, RunId, State, Trouble, Unread, UrlId, VersionId};
-pub use versions::{Text, VersionSource};
+pub use versions::{CurrentVersion, VersionSource};
 
-const SCHEMA: &str = include_str!("../../schema.sql");
-const FORMAT_VERSION: u32 = 1;
+pub use crate::lifecycle::{BodyId, ChangeKind, GoneReason, Outcome, Record, RunId, State, Trouble, UrlId};
+use migrations::{FORMAT_VERSION, SCHEMA};
+
 pub const FILE_NAME: &str = "gleaner.sqlite";
 
 #[derive(Debug, thiserror::Error)]
@@ -99,8 +102,7 @@ impl Store {
         let store = Self { db: Connection::open(&path)? };
         store.db.busy_timeout(Duration::from_secs(60))?;
         store.db.set_prepared_statement_cache_capacity(128);
-        let format = || store.db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
-        let found = format()?;
+        let found = store.format()?;
         if found > FORMAT_VERSION {
             return Err(Error::Newer { path, found });
         }
@@ -109,15 +111,7 @@ impl Store {
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
              PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 64000000; PRAGMA cache_size = -8000;",
         )?;
-        if found == 0 {
-            store.write(|| {
-                if format()? == 0 {
-                    store.db.execute_batch(SCHEMA)?;
-                    store.db.pragma_update(None, "user_version", FORMAT_VERSION)?;
-                }
-                Ok::<_, Error>(())
-            })?;
-        }
+        store.migrate()?;
         Ok(store)
     }
 
@@ -142,12 +136,8 @@ impl Store {
             return work();
         }
         self.execute("BEGIN IMMEDIATE", [])?;
-        let result = work().and_then(|value| Ok(self.execute("COMMIT", []).map(|_| value)?));
-        if !self.db.is_autocommit() {
-            // The first error is the one worth telling.
-            let _ = self.execute("ROLLBACK", []);
-        }
-        result
+        let _unless_committed = RollBack(self);
+        work().and_then(|value| Ok(self.execute("COMMIT", []).map(|_| value)?))
     }
 
     fn execute(&self, sql: &str, values: impl Params) -> Result<usize> {
@@ -172,6 +162,11 @@ impl Store {
         Ok(self.db.prepare_cached(sql)?.query_row(values, read).optional()?)
     }
 
+    /// One JSON value that can be worked out again, unless it is absent or does not decode.
+    fn lenient<T: serde::de::DeserializeOwned>(&self, sql: &str, values: impl Params) -> Result<Option<T>> {
+        Ok(self.optional(sql, values, |row| Ok(row.get::<_, values::Lenient<T>>(0)?.0))?.flatten())
+    }
+
     fn all<T>(
         &self,
         sql: &str,
@@ -179,5 +174,17 @@ impl Store {
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
         Ok(self.db.prepare_cached(sql)?.query_map(values, read)?.collect::<rusqlite::Result<_>>()?)
+    }
+}
+
+/// Ends a transaction that is still open, after an error or a panic.
+struct RollBack<'a>(&'a Store);
+
+impl Drop for RollBack<'_> {
+    fn drop(&mut self) {
+        if !self.0.db.is_autocommit() {
+            // The first error is the one worth telling.
+            let _ = self.0.execute("ROLLBACK", []);
+        }
     }
 }

@@ -3,16 +3,17 @@
 use rusqlite::params;
 use serde::Serialize;
 
-use super::values::{BodyId, Json, RunId};
+use super::values::Json;
 use super::{Error, Result, Store};
 use crate::config::Exclusions;
+use crate::lifecycle::{BodyId, RunId};
 use crate::time::Timestamp;
 
 /// Run in order for each host, as `?1`. Jobs' tables and links go with their rows of `url`, or are named here.
-const ERASURES: [&str; 16] = [
+const ERASURES: [&str; 17] = [
     "DELETE FROM site_score WHERE site IN (SELECT site FROM url WHERE host = ?1 AND admission = 'start')",
     "DELETE FROM job_site WHERE site IN (SELECT site FROM url WHERE host = ?1 AND admission = 'start')",
-    "UPDATE url SET found_on = NULL, link_text = ''
+    "UPDATE url SET found_on = NULL, link_text = '', link_heading = ''
      WHERE site IN (SELECT site FROM url WHERE host = ?1) AND found_on IN (SELECT url FROM url WHERE host = ?1)",
     "DELETE FROM version WHERE url IN (SELECT id FROM url WHERE host = ?1)",
     "DELETE FROM links WHERE url IN (SELECT id FROM url WHERE host = ?1)",
@@ -21,12 +22,13 @@ const ERASURES: [&str; 16] = [
     "DELETE FROM examination WHERE url IN (SELECT id FROM url WHERE host = ?1)",
     "DELETE FROM snapshot WHERE url IN (SELECT id FROM url WHERE host = ?1)",
     "DELETE FROM finding WHERE url IN (SELECT id FROM url WHERE host = ?1)",
+    "DELETE FROM learnt WHERE site IN (SELECT site FROM url WHERE host = ?1)",
     "DELETE FROM family WHERE instr(name, ?1)",
     "DELETE FROM url WHERE host = ?1 AND seq IS NULL",
-    "UPDATE url SET history = NULL, address = NULL, found_on = NULL, link_text = '', moved_to = NULL, detail = NULL,
+    "UPDATE url SET history = NULL, address = NULL, found_on = NULL, link_text = '', link_heading = '', moved_to = NULL, detail = NULL,
                     version = 0, document_type = 'other', body = NULL, rendered = NULL, answered_by = NULL,
                     etag = NULL, last_modified = NULL, content_type = NULL, robots_tag = NULL, unread = NULL,
-                    wording = NULL, cleared = NULL, cleared_run = NULL WHERE host = ?1",
+                    text_hash = NULL, leads_to = NULL, cleared = NULL, cleared_run = NULL WHERE host = ?1",
     "DELETE FROM resource WHERE host = ?1",
     "DELETE FROM robots WHERE host = ?1",
     "DELETE FROM scan WHERE host = ?1",
@@ -79,7 +81,7 @@ impl Store {
             let kept: Vec<&str> = notes.lines().filter(|note| !is_unwanted(note)).collect();
             self.execute(
                 "UPDATE visit SET notes = ? WHERE run = ? AND site = ?",
-                params![kept.join("\n"), run, site],
+                params![kept.iter().map(|note| format!("{note}\n")).collect::<String>(), run, site],
             )?;
         }
         Ok(())

@@ -5,8 +5,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::values::{Json, RunId};
+use super::values::{Json, Lenient};
 use super::{Result, Store};
+use crate::lifecycle::RunId;
 use crate::time::Timestamp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, IntoStaticStr)]
@@ -84,7 +85,7 @@ macro_rules! runs {
 
 fn run(row: &Row) -> rusqlite::Result<Run> {
     let (id, state, started_at, finished_at, sites, deadline, max_requests, totals) = row.try_into()?;
-    let totals = Option::map(totals, |Json(totals)| totals);
+    let totals = Option::and_then(totals, |Lenient(totals)| totals);
     Ok(Run { id, state, started_at, finished_at, sites, deadline, max_requests, totals })
 }
 
@@ -138,8 +139,8 @@ impl Store {
             let sql = "UPDATE run SET state = ?, finished_at = ?, totals = ? WHERE id = ?";
             self.execute(sql, params![run.state, run.finished_at, Json(run.totals), run.id])?;
             self.execute(
-                "INSERT INTO report (run, delivery, json) VALUES (?, ?, ?)",
-                params![run.id, delivery, Json(report)],
+                "INSERT INTO report (run, delivery, json, format) VALUES (?, ?, ?, ?)",
+                params![run.id, delivery, Json(report), super::FORMAT_VERSION],
             )?;
             Ok(())
         })

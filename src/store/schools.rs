@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use url::Url;
 
-use super::values::UrlId;
 use super::{Result, Store};
+use crate::lifecycle::UrlId;
 use crate::rules::document_type::DocumentType;
 
 /// A page with less text than this, in bytes, that links to a report elsewhere is only a signpost to it.

@@ -8,9 +8,10 @@ use serde::Serialize;
 use super::browse::Window;
 use super::index::{WATCHED, tag};
 use super::snippets::{Snipper, Snippet};
-use super::values::{Json, UrlId};
+use super::values::Json;
 use super::{Result, Store};
 use crate::extract::MediaType;
+use crate::lifecycle::UrlId;
 use crate::rules::document_type::DocumentType;
 use crate::rules::query::{Query, other_spellings};
 

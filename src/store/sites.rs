@@ -1,14 +1,16 @@
 //! Sites, and each one's part in a run.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use rusqlite::params;
 use serde::Serialize;
 
-use super::values::{Compact, GoneReason, Json, RunId};
+use super::values::{Compact, Json, Lenient};
 use super::{Result, Store};
 use crate::config::{Allowlist, Job, Site, SiteKind};
+use crate::lifecycle::RunId;
+use crate::lifecycle::health::{Diagnosis, Health};
+use crate::lifecycle::{Departure, Event, Facts};
 use crate::rules::revisit::{LONGEST_WAIT, SiteHistory};
 use crate::rules::scope::Landing;
 use crate::time::Timestamp;
@@ -17,10 +19,6 @@ use crate::time::Timestamp;
 #[derive(Clone, Debug, Default)]
 pub struct SiteMemory {
     pub landings: Vec<Landing>,
-    /// A hash of the rules by which its links were last judged.
-    pub scope: Option<[u8; 32]>,
-    /// The wording of the page that it gives for unknown addresses.
-    pub not_found: Option<[u8; 32]>,
     pub last_visited: Option<Timestamp>,
     pub per_request: Option<Duration>,
 }
@@ -39,6 +37,9 @@ pub struct SiteStanding {
     pub failed: u64,
     /// The check of the live URL that has waited longest.
     pub oldest_check: Option<Timestamp>,
+    pub health: Health,
+    pub health_since: Option<Timestamp>,
+    pub health_detail: String,
 }
 
 impl SiteStanding {
@@ -54,17 +55,18 @@ impl SiteStanding {
             blocked: 0,
             failed: 0,
             oldest_check: None,
+            health: Health::Unvisited,
+            health_since: None,
+            health_detail: String::new(),
         }
     }
 }
 
-#[derive(Clone, Debug, Default)]
+/// How far an earlier part of this run got with a site.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct VisitRow {
-    pub bytes: u64,
-    pub deferred: u64,
     pub sitemaps_read: bool,
     pub is_complete: bool,
-    pub notes: Vec<String>,
 }
 
 impl Store {
@@ -95,8 +97,10 @@ impl Store {
     fn retire_unlisted_sites(&self, run: RunId, now: Timestamp) -> Result<()> {
         let sql = "SELECT id FROM site WHERE NOT is_listed AND pages + documents > 0 AND last_visited < ?";
         for site in self.all(sql, [now - LONGEST_WAIT], |row| row.get::<_, String>(0))? {
-            for mut record in self.records_of_site(&site)? {
-                self.withdraw(&mut record, run, now, GoneReason::Excluded)?;
+            for id in
+                self.all("SELECT id FROM url WHERE site = ? AND state != 'gone'", [&site], |row| row.get(0))?
+            {
+                self.apply(id, Event::Left(Departure::OutOfScope), Facts { run, now })?;
             }
             self.recount(&site)?;
         }
@@ -104,39 +108,62 @@ impl Store {
     }
 
     pub fn site_memory(&self, site: &str) -> Result<SiteMemory> {
-        let sql = "SELECT landings, scope, not_found, last_visited, request_millis FROM site WHERE id = ?";
+        let sql = "SELECT landings, last_visited, request_millis FROM site WHERE id = ?";
         let memory = self.optional(sql, [site], |row| {
-            let (Json(landings), scope, not_found, last_visited, millis) = row.try_into()?;
-            Ok(SiteMemory {
-                landings,
-                scope,
-                not_found,
-                last_visited,
-                per_request: Option::map(millis, Duration::from_millis),
-            })
+            let (Lenient(landings), last_visited, millis) = row.try_into()?;
+            let per_request = Option::map(millis, Duration::from_millis);
+            Ok(SiteMemory { landings: landings.unwrap_or_default(), last_visited, per_request })
         });
         Ok(memory?.unwrap_or_default())
     }
 
-    pub fn save_site_memory(&self, site: &str, memory: &SiteMemory) -> Result<()> {
-        let SiteMemory { landings, scope, not_found, last_visited, per_request } = memory;
-        let millis = per_request.map(|time| time.as_millis() as u64);
-        self.execute(
-            "UPDATE site SET landings = ?, scope = ?, not_found = ?, last_visited = ?, request_millis = ? WHERE id = ?",
-            params![Json(landings), scope, not_found, last_visited, millis, site],
-        )?;
-        Ok(())
+    pub fn save_landings(&self, site: &str, landings: &[Landing]) -> Result<()> {
+        self.execute("UPDATE site SET landings = ? WHERE id = ?", params![Json(landings), site]).map(drop)
+    }
+
+    /// `per_request` is None if the visit was too short to time.
+    pub fn save_visited(&self, site: &str, at: Timestamp, per_request: Option<Duration>) -> Result<()> {
+        let sql =
+            "UPDATE site SET last_visited = ?, request_millis = coalesce(?, request_millis) WHERE id = ?";
+        self.execute(sql, params![at, per_request.map(|time| time.as_millis() as u64), site]).map(drop)
+    }
+
+    /// As its last visit found it, and since when.
+    pub fn site_health(&self, site: &str) -> Result<(Health, Option<Timestamp>)> {
+        self.one("SELECT health, health_since FROM site WHERE id = ?", [site], |row| row.try_into())
+    }
+
+    /// A site that goes from one kind of loss to another has been lost since the first.
+    pub fn save_health(&self, site: &str, diagnosis: &Diagnosis, now: Timestamp) -> Result<()> {
+        let (before, since) = self.site_health(site)?;
+        let goes_on = before == diagnosis.health || (before.is_lost() && diagnosis.health.is_lost());
+        let sql = "UPDATE site SET health = ?, health_detail = ?, health_since = ? WHERE id = ?";
+        let since = since.filter(|_| goes_on).unwrap_or(now);
+        self.execute(sql, params![diagnosis.health, diagnosis.detail, since, site]).map(drop)
+    }
+
+    pub fn explain_emptiness(&self, site: &str, why: &str) -> Result<()> {
+        self.execute("UPDATE site SET health_detail = ? WHERE id = ? AND health = 'empty'", [why, site])
+            .map(drop)
+    }
+
+    pub fn save_whole(&self, site: &str, was_seen_whole: bool) -> Result<()> {
+        self.execute("UPDATE site SET was_seen_whole = ? WHERE id = ?", params![was_seen_whole, site])
+            .map(drop)
     }
 
     pub fn site_history(&self, site: &str) -> Result<SiteHistory> {
         let read = |row: &rusqlite::Row| Ok(row.get::<_, Compact<_>>(0)?.0);
-        Ok(self.optional("SELECT history FROM site WHERE id = ?", [site], read)?.unwrap_or_default())
+        Ok(self
+            .optional("SELECT history FROM site WHERE id = ?", [site], read)?
+            .flatten()
+            .unwrap_or_default())
     }
 
     pub fn amend_site_history(&self, site: &str, amend: impl FnOnce(&mut SiteHistory)) -> Result<()> {
         let mut history = self.site_history(site)?;
         amend(&mut history);
-        self.execute("UPDATE site SET history = ? WHERE id = ?", params![Compact(history), site])?;
+        self.execute("UPDATE site SET history = ? WHERE id = ?", params![Compact(Some(history)), site])?;
         Ok(())
     }
 
@@ -157,51 +184,75 @@ impl Store {
 
     /// The standing of each site on the allowlist, in its order.
     pub fn standings(&self, allowlist: &Allowlist) -> Result<Vec<SiteStanding>> {
-        let sql = "SELECT id, last_visited, pages, documents, blocked, failed, oldest_check FROM site";
-        let read = |row: &rusqlite::Row| {
-            Ok((row.get(0)?, (row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?, row.get(5)?, row.get(6)?)))
-        };
-        let counts: HashMap<String, _> = self.all(sql, [], read)?.into_iter().collect();
+        let sql = "SELECT last_visited, pages, documents, blocked, failed, oldest_check, health, health_since, health_detail
+                   FROM site WHERE id = ?";
         let standing = |site: &Site| {
-            let (last_visited, pages, documents, blocked, failed, oldest_check) =
-                counts.get(&site.id).copied().unwrap_or_default();
-            SiteStanding {
-                last_visited,
-                pages,
-                documents,
-                blocked,
-                failed,
-                oldest_check,
-                ..SiteStanding::unvisited(site)
-            }
+            let stored = self.optional(sql, [&site.id], |row| {
+                let (
+                    last_visited,
+                    pages,
+                    documents,
+                    blocked,
+                    failed,
+                    oldest_check,
+                    health,
+                    health_since,
+                    health_detail,
+                ) = row.try_into()?;
+                Ok(SiteStanding {
+                    last_visited,
+                    pages,
+                    documents,
+                    blocked,
+                    failed,
+                    oldest_check,
+                    health,
+                    health_since,
+                    health_detail,
+                    ..SiteStanding::unvisited(site)
+                })
+            })?;
+            Ok(stored.unwrap_or_else(|| SiteStanding::unvisited(site)))
         };
-        Ok(allowlist.sites.iter().map(standing).collect())
+        allowlist.sites.iter().map(standing).collect()
     }
 
     pub fn visit(&self, run: RunId, site: &str) -> Result<VisitRow> {
-        let sql =
-            "SELECT bytes, deferred, sitemaps_read, is_complete, notes FROM visit WHERE run = ? AND site = ?";
+        let sql = "SELECT sitemaps_read, is_complete FROM visit WHERE run = ? AND site = ?";
         self.one(sql, params![run, site], |row| {
-            let (bytes, deferred, sitemaps_read, is_complete, notes): (_, _, _, _, String) =
-                row.try_into()?;
-            Ok(VisitRow {
-                bytes,
-                deferred,
-                sitemaps_read,
-                is_complete,
-                notes: notes.lines().map(Into::into).collect(),
-            })
+            Ok(VisitRow { sitemaps_read: row.get(0)?, is_complete: row.get(1)? })
         })
     }
 
-    pub fn save_visit(&self, run: RunId, site: &str, visit: &VisitRow) -> Result<()> {
-        let VisitRow { bytes, deferred, sitemaps_read, is_complete, notes } = visit;
-        self.execute(
-            "UPDATE visit SET bytes = ?, deferred = ?, sitemaps_read = ?, is_complete = ?, notes = ?
-             WHERE run = ? AND site = ?",
-            params![bytes, deferred, sitemaps_read, is_complete, notes.join("\n"), run, site],
-        )?;
-        Ok(())
+    pub fn mark_sitemaps_read(&self, run: RunId, site: &str) -> Result<()> {
+        self.execute("UPDATE visit SET sitemaps_read = 1 WHERE run = ? AND site = ?", params![run, site])
+            .map(drop)
+    }
+
+    pub fn end_visit(
+        &self,
+        run: RunId,
+        site: &str,
+        bytes: u64,
+        deferred: u64,
+        is_complete: bool,
+    ) -> Result<()> {
+        let sql =
+            "UPDATE visit SET bytes = bytes + ?, deferred = ?, is_complete = ? WHERE run = ? AND site = ?";
+        self.execute(sql, params![bytes, deferred, is_complete, run, site]).map(drop)
+    }
+
+    /// Adds a line for the report, unless it is there already.
+    pub fn add_note(&self, run: RunId, site: &str, note: &str) -> Result<()> {
+        let sql = "UPDATE visit SET notes = notes || ?1 || char(10) WHERE run = ?2 AND site = ?3 AND NOT instr(notes, ?1)";
+        self.execute(sql, params![note.replace(['\n', '\r'], " "), run, site]).map(drop)
+    }
+
+    /// Records a failure of ours. A site that is not in this run is entered for it.
+    pub fn save_fault(&self, run: RunId, site: &str, fault: &str) -> Result<()> {
+        let sql = "INSERT INTO visit (run, site, live_before, fault) SELECT ?1, id, pages + documents, ?3 FROM site WHERE id = ?2
+                   ON CONFLICT DO UPDATE SET fault = ?3";
+        self.execute(sql, params![run, site, fault]).map(drop)
     }
 
     pub fn count_request(&self, run: RunId, site: &str) -> Result<()> {

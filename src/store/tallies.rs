@@ -3,15 +3,16 @@
 use rusqlite::params;
 
 use super::runs::Totals;
-use super::values::{ChangeKind, GoneReason, RunId, Trouble};
 use super::{Result, Store};
 use crate::extract::MediaType;
+use crate::lifecycle::health::Health;
+use crate::lifecycle::{ChangeKind, GoneReason, RunId, Trouble};
 use crate::rules::revisit::LONGEST_WAIT;
 use crate::time::Timestamp;
 
-/// Trouble worth telling of. A guess that fails was never known to be in scope.
+/// Trouble worth telling of. What was only being explored was never known to be wanted.
 pub(super) const IS_TROUBLE: &str = "trouble IS NOT NULL AND outcome != 'pending'
-    AND (admission NOT IN ('guess', 'stone') OR state = 'live' OR trouble IN ('challenge', 'rate_limited'))";
+    AND (admission NOT IN ('signpost', 'plain') OR state = 'live' OR trouble IN ('challenge', 'rate_limited'))";
 
 /// One site in one run. Its changes and trouble are counted from their own lists.
 pub struct SiteTally {
@@ -23,6 +24,9 @@ pub struct SiteTally {
     /// Live URLs that have gone unchecked for longer than promised.
     pub overdue: u64,
     pub notes: Vec<String>,
+    pub fault: Option<String>,
+    pub health: Health,
+    pub health_detail: String,
 }
 
 pub struct TroubleRow {
@@ -55,15 +59,40 @@ impl Store {
                               AND NOT EXISTS (SELECT 1 FROM change WHERE change.run = ?1 AND change.url = url.id)),
                           count(url.id) FILTER (WHERE state = 'live'),
                           count(url.id) FILTER (WHERE state = 'live' AND last_checked < ?2 AND trouble IS NULL
-                                                AND url.run != ?1 AND NOT is_barren AND job IN ('harvest', 'audit'))
+                                                AND url.run != ?1 AND NOT is_filler AND job IN ('harvest', 'audit')),
+                          fault, health, health_detail
                    FROM visit JOIN site ON site.id = visit.site LEFT JOIN url ON url.site = visit.site
                    WHERE visit.run = ?1 GROUP BY visit.site";
         self.all(sql, params![run, now - LONGEST_WAIT], |row| {
-            let (id, name, requests, bytes, deferred, live_before, notes, unchanged, live, overdue) =
-                row.try_into()?;
+            let (
+                id,
+                name,
+                requests,
+                bytes,
+                deferred,
+                live_before,
+                notes,
+                unchanged,
+                live,
+                overdue,
+                fault,
+                health,
+                health_detail,
+            ) = row.try_into()?;
             let totals = Totals { requests, bytes, deferred, unchanged, ..Totals::default() };
             let notes = String::as_str(&notes).lines().map(Into::into).collect();
-            Ok(SiteTally { id, name, totals, live_before, live, overdue, notes })
+            Ok(SiteTally {
+                id,
+                name,
+                totals,
+                live_before,
+                live,
+                overdue,
+                notes,
+                fault,
+                health,
+                health_detail,
+            })
         })
     }
 
@@ -77,13 +106,6 @@ impl Store {
             let (url, trouble, detail, since, began_in, met_in, is_start, found_on) = row.try_into()?;
             Ok(TroubleRow { url, trouble, detail, since, began_in, met_in, is_start, found_on })
         })
-    }
-
-    /// Live URLs that are missing, or that give something else in their place.
-    pub fn live_but_missing(&self, site: &str) -> Result<u64> {
-        let sql = "SELECT count(*) FROM url WHERE site = ? AND state = 'live'
-                   AND trouble IN ('not_found', 'diverted', 'http_error', 'wrong_type')";
-        self.one(sql, [site], |row| row.get(0))
     }
 
     /// The site, URL and former block of each URL that a run found open again.
@@ -102,7 +124,7 @@ impl Store {
 
     /// Hands over a run's changes one by one, as a first harvest has a great many.
     pub fn each_change(&self, run: RunId, mut take: impl FnMut(ChangeRow)) -> Result<()> {
-        let sql = "SELECT site, url.url, title, url.media_type, kind, gone_reason, words_added, words_removed
+        let sql = "SELECT site, url.url, coalesce(title, nullif(link_text, '')), url.media_type, kind, gone_reason, words_added, words_removed
                    FROM change JOIN url ON url.id = change.url
                    LEFT JOIN version ON version.url = url.id AND number = change.version WHERE change.run = ?";
         self.all(sql, [run], |row| {

@@ -6,9 +6,9 @@ use std::path::Path;
 use rusqlite::params;
 
 use super::bodies::sha256;
-use super::values::{BodyId, VersionId};
 use super::{Error, Result, Store};
 use crate::config::Retention;
+use crate::lifecycle::{BodyId, VersionId};
 use crate::time::Timestamp;
 
 /// Versions deleted in one transaction, so that nobody else waits long to write.

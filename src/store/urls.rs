@@ -1,82 +1,128 @@
-//! Reading and writing the `url` table.
+//! Reading the `url` table, and adding to it. `apply.rs` has the only code that changes a row.
 
+use rusqlite::types::FromSql;
 use rusqlite::{Row, params};
 use url::Url;
 
-use super::record::{Check, Copy, Found, Record, Standing, Traits};
-use super::values::{Compact, RunId, UrlId};
+use super::values::Compact;
 use super::{Result, Store};
 use crate::config::host_name;
 use crate::fetch::Validators;
+use crate::lifecycle::{Away, Check, Copy, Found, Record, RunId, Standing, Traits, UrlId};
 use crate::rules::canonical::identity;
 use crate::rules::revisit::History;
 use crate::time::Timestamp;
 
+/// `record` reads the columns in this order.
 macro_rules! records {
     ($condition:literal) => {
         concat!(
             "SELECT id, site, url,
-                    address, admission, depth, found_on, link_text, in_sitemap, unlinked_since,
-                    state, gone_reason, moved_to, version, noindex,
-                    run, outcome, detail, last_checked, trouble, trouble_since, trouble_run, cleared, cleared_run,
-                    challenged_at, away_since, history,
+                    address, admission, hops, is_file, found_on, link_text, link_heading, in_sitemap, in_feed,
+                    state, gone_reason, moved_to, alias_of, version, noindex, first_seen, live_since, last_changed,
+                    unlinked_since, unreachable_since,
+                    run, outcome, detail, status, last_tried, last_checked, trouble, trouble_since, trouble_run,
+                    cleared, cleared_run, challenged_at, absence, away_since, leads_to, target, history,
                     body, rendered, answered_by, etag, last_modified, content_type, media_type, robots_tag,
                     copied_at, unread,
-                    wording, is_barren, needs_browser
+                    text_hash, mentions_send, is_untitled, is_filler, needs_browser
              FROM url WHERE ",
             $condition
         )
     };
 }
 
+/// A row's columns, one after another.
+struct Columns<'a> {
+    row: &'a Row<'a>,
+    next: usize,
+}
+
+impl Columns<'_> {
+    fn next<T: FromSql>(&mut self) -> rusqlite::Result<T> {
+        self.next += 1;
+        self.row.get(self.next - 1)
+    }
+
+    /// `count` columns that stand for nothing if the first is null.
+    fn group<T>(
+        &mut self,
+        count: usize,
+        read: impl FnOnce(&mut Self) -> rusqlite::Result<T>,
+    ) -> rusqlite::Result<Option<T>> {
+        if self.row.get_ref(self.next)? == rusqlite::types::ValueRef::Null {
+            self.next += count;
+            return Ok(None);
+        }
+        read(self).map(Some)
+    }
+}
+
 fn record(row: &Row) -> rusqlite::Result<Record> {
-    let copy = |body| {
-        Ok::<_, rusqlite::Error>(Copy {
-            body,
-            rendered: row.get(28)?,
-            answered_by: row.get(29)?,
-            validators: Validators { etag: row.get(30)?, last_modified: row.get(31)? },
-            content_type: row.get(32)?,
-            media: row.get(33)?,
-            robots_tag: row.get(34)?,
-            copied_at: row.get(35)?,
-            unread: row.get(36)?,
-        })
-    };
-    let trouble = |trouble| Ok::<_, rusqlite::Error>((trouble, row.get(20)?, row.get(21)?));
+    let mut c = Columns { row, next: 0 };
     Ok(Record {
-        id: row.get(0)?,
-        site: row.get(1)?,
-        url: row.get(2)?,
+        id: c.next()?,
+        site: c.next()?,
+        url: c.next()?,
         found: Found {
-            address: row.get(3)?,
-            admission: row.get(4)?,
-            depth: row.get(5)?,
-            on: row.get(6)?,
-            link_text: row.get(7)?,
-            in_sitemap: row.get(8)?,
-            unlinked_since: row.get(9)?,
+            address: c.next()?,
+            admission: c.next()?,
+            hops: c.next()?,
+            is_file: c.next()?,
+            on: c.next()?,
+            link_text: c.next()?,
+            link_heading: c.next()?,
+            in_sitemap: c.next()?,
+            in_feed: c.next()?,
         },
         standing: Standing {
-            state: row.get(10)?,
-            gone_reason: row.get(11)?,
-            moved_to: row.get(12)?,
-            version: row.get(13)?,
-            noindex: row.get(14)?,
+            state: c.next()?,
+            gone_reason: c.next()?,
+            moved_to: c.next()?,
+            alias_of: c.next()?,
+            version: c.next()?,
+            noindex: c.next()?,
+            first_seen: c.next()?,
+            live_since: c.next()?,
+            last_changed: c.next()?,
+            unlinked_since: c.next()?,
+            unreachable_since: c.next()?,
         },
         check: Check {
-            run: row.get(15)?,
-            outcome: row.get(16)?,
-            detail: row.get(17)?,
-            last_checked: row.get(18)?,
-            trouble: row.get::<_, Option<_>>(19)?.map(trouble).transpose()?,
-            cleared: row.get::<_, Option<_>>(22)?.zip(row.get(23)?),
-            challenged_at: row.get(24)?,
-            away_since: row.get(25)?,
-            history: row.get::<_, Compact<_>>(26)?.0,
+            run: c.next()?,
+            outcome: c.next()?,
+            detail: c.next()?,
+            status: c.next()?,
+            last_tried: c.next()?,
+            last_checked: c.next()?,
+            trouble: c.group(3, |c| Ok((c.next()?, c.next()?, c.next()?)))?,
+            cleared: c.group(2, |c| Ok((c.next()?, c.next()?)))?,
+            challenged_at: c.next()?,
+            away: c.group(4, |c| {
+                Ok(Away { absence: c.next()?, since: c.next()?, to: c.next()?, target: c.next()? })
+            })?,
+            history: c.next::<Compact<_>>()?.0.unwrap_or_default(),
         },
-        copy: row.get::<_, Option<_>>(27)?.map(copy).transpose()?,
-        traits: Traits { wording: row.get(37)?, is_barren: row.get(38)?, needs_browser: row.get(39)? },
+        copy: c.group(10, |c| {
+            Ok(Copy {
+                body: c.next()?,
+                rendered: c.next()?,
+                answered_by: c.next()?,
+                validators: Validators { etag: c.next()?, last_modified: c.next()? },
+                content_type: c.next()?,
+                media: c.next()?,
+                robots_tag: c.next()?,
+                copied_at: c.next()?,
+                unread: c.next()?,
+            })
+        })?,
+        traits: Traits {
+            text_hash: c.next()?,
+            mentions_send: c.next()?,
+            is_untitled: c.next()?,
+            is_filler: c.next()?,
+            needs_browser: c.next()?,
+        },
     })
 }
 
@@ -95,15 +141,21 @@ impl Store {
         self.all(records!("key = ? ORDER BY site"), [identity(url)], record)
     }
 
-    /// Another site's record of the same URL, if the same job has checked it in this run.
-    pub fn checked_for_another_site(&self, own: &Record, run: RunId) -> Result<Option<Record>> {
+    /// Other sites' records of the same URL, if this run has dealt with them for the same job.
+    pub fn records_elsewhere(&self, own: &Record, run: RunId) -> Result<Vec<Record>> {
         let sql = records!(
-            "key = ?1 AND site != ?2 AND run = ?3 AND (
-                 outcome IN ('pending', 'new', 'changed', 'unchanged') AND body IS NOT NULL
-                 OR outcome IN ('blocked', 'failed') AND trouble IN ('forbidden', 'http_error', 'timeout', 'network', 'too_large'))
-             AND (SELECT job FROM site WHERE id = url.site) = (SELECT job FROM site WHERE id = ?2)"
+            "key = ?1 AND site != ?2 AND run = ?3
+             AND (SELECT job FROM site WHERE id = url.site) = (SELECT job FROM site WHERE id = ?2) LIMIT 4"
         );
-        self.optional(sql, params![identity(&own.url), own.site, run], record)
+        self.all(sql, params![identity(&own.url), own.site, run], record)
+    }
+
+    pub fn site_of(&self, id: UrlId) -> Result<String> {
+        self.one("SELECT site FROM url WHERE id = ?", [id], |row| row.get(0))
+    }
+
+    pub fn aliases_of(&self, original: UrlId) -> Result<Vec<UrlId>> {
+        self.all("SELECT id FROM url WHERE alias_of = ? ORDER BY id", [original], |row| row.get(0))
     }
 
     /// The challenges that any site has met on a host.
@@ -116,106 +168,17 @@ impl Store {
     /// The histories of a site's URLs that a visit would check.
     pub fn histories(&self, site: &str) -> Result<Vec<History>> {
         let sql = "SELECT history FROM url WHERE site = ? AND state != 'gone'
-                   AND (state = 'live' OR (outcome IS NOT 'skipped' AND trouble IS NOT 'robots_disallowed'))";
-        self.all(sql, [site], |row| Ok(row.get::<_, Compact<_>>(0)?.0))
+                   AND (state = 'live' OR admission = 'start' OR (outcome IS NOT 'skipped' AND trouble IS NOT 'robots_disallowed'))";
+        self.all(sql, [site], |row| Ok(row.get::<_, Compact<_>>(0)?.0.unwrap_or_default()))
     }
 
     pub fn add_url(&self, site: &str, url: &Url, found: &Found, now: Timestamp) -> Result<UrlId> {
-        let Found { admission, depth, on, link_text, in_sitemap, .. } = found;
+        let Found { admission, hops, is_file, on, link_text, link_heading, in_sitemap, in_feed, .. } = found;
         self.execute(
-            "INSERT INTO url (site, key, url, host, admission, depth, found_on, link_text, in_sitemap, first_seen)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![site, identity(url), url, host_name(url), admission, depth, on, link_text, in_sitemap, now],
+            "INSERT INTO url (site, key, url, host, admission, hops, is_file, found_on, link_text, link_heading, in_sitemap, in_feed,
+                              first_seen) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![site, identity(url), url, host_name(url), admission, hops, is_file, on, link_text, link_heading, in_sitemap, in_feed, now],
         )?;
         Ok(UrlId(self.db.last_insert_rowid()))
-    }
-
-    pub fn save_found(&self, id: UrlId, found: &Found) -> Result<()> {
-        let Found { address, admission, depth, on, link_text, in_sitemap, unlinked_since } = found;
-        self.execute(
-            "UPDATE url SET address = ?, admission = ?, depth = ?, found_on = ?, link_text = ?, in_sitemap = ?,
-                            unlinked_since = ? WHERE id = ?",
-            params![address, admission, depth, on, link_text, in_sitemap, unlinked_since, id],
-        )?;
-        Ok(())
-    }
-
-    pub fn save_check(&self, id: UrlId, check: &Check) -> Result<()> {
-        let Check {
-            run,
-            outcome,
-            detail,
-            last_checked,
-            trouble,
-            cleared,
-            challenged_at,
-            away_since,
-            history,
-        } = check;
-        let (trouble_since, trouble_run) = trouble.map(|(_, since, run)| (since, run)).unzip();
-        let (cleared, cleared_run) = cleared.unzip();
-        self.execute(
-            "UPDATE url SET run = ?, outcome = ?, detail = ?, last_checked = ?, trouble = ?, trouble_since = ?,
-                            trouble_run = ?, cleared = ?, cleared_run = ?, challenged_at = ?, away_since = ?,
-                            history = ? WHERE id = ?",
-            params![
-                run, outcome, detail, last_checked, check.trouble(), trouble_since, trouble_run, cleared, cleared_run,
-                challenged_at, away_since, Compact(history), id
-            ],
-        )?;
-        Ok(())
-    }
-
-    /// Replaces a record's copy, and drops any body that nothing refers to any more.
-    pub fn save_copy(&self, record: &mut Record, copy: Option<Copy>) -> Result<()> {
-        let bodies =
-            |copy: &Option<Copy>| copy.as_ref().map_or([None; 2], |copy| [Some(copy.body), copy.rendered]);
-        let (old, new) = (bodies(&record.copy), bodies(&copy));
-        if old != new {
-            self.execute(
-                "UPDATE url SET body = ?, rendered = ? WHERE id = ?",
-                params![new[0], new[1], record.id],
-            )?;
-            old.into_iter().flatten().try_for_each(|body| self.release_body(body))?;
-        }
-        record.copy = copy;
-        let Some(copy) = &record.copy else {
-            self.execute(
-                "UPDATE url SET etag = NULL, last_modified = NULL, unread = NULL WHERE id = ?",
-                [record.id],
-            )?;
-            return Ok(());
-        };
-        let Copy { answered_by, validators, content_type, media, robots_tag, copied_at, unread, .. } = copy;
-        self.execute(
-            "UPDATE url SET answered_by = ?, etag = ?, last_modified = ?, content_type = ?, media_type = ?,
-                            robots_tag = ?, copied_at = ?, unread = ? WHERE id = ?",
-            params![
-                answered_by,
-                validators.etag,
-                validators.last_modified,
-                content_type,
-                media,
-                robots_tag,
-                copied_at,
-                unread,
-                record.id
-            ],
-        )?;
-        Ok(())
-    }
-
-    /// Saves a change to the copy that a record has.
-    pub fn amend_copy(&self, record: &mut Record, amend: impl FnOnce(&mut Copy)) -> Result<()> {
-        let Some(mut copy) = record.copy.clone() else { return Ok(()) };
-        amend(&mut copy);
-        self.save_copy(record, Some(copy))
-    }
-
-    pub fn save_traits(&self, id: UrlId, traits: &Traits) -> Result<()> {
-        let Traits { wording, is_barren, needs_browser } = traits;
-        let sql = "UPDATE url SET wording = ?, is_barren = ?, needs_browser = ? WHERE id = ?";
-        self.execute(sql, params![wording, is_barren, needs_browser, id])?;
-        Ok(())
     }
 }

@@ -3,17 +3,17 @@
 use rusqlite::params;
 use url::Url;
 
-use super::record::{Copy, Record};
-use super::values::{BodyId, Json, RunId, UrlId, VersionId};
+use super::values::Json;
 use super::{Result, Store};
-use crate::extract::{self, MediaType, Reading};
+use crate::extract::{self, MediaType, Reading, TextStatus};
 use crate::fetch::Validators;
+use crate::lifecycle::{BodyId, Copy, Record, RunId, Shortfall, Text, UrlId, VersionId};
 
-/// A reading, with the hash by which it is compared.
-pub struct Text<'a> {
-    pub reading: &'a Reading,
-    pub fingerprint: [u8; 32],
-}
+/// A body that crashes its reader on this many runs waits for a better extractor.
+const MOST_CRASHES: u32 = 3;
+/// With the extractor's version as `?1`, and whether OCR is installed as `?2`.
+const IS_OUTDATED: &str =
+    "(extractor < ?1 OR (shortfall = 'ocr' AND ?2) OR (shortfall = 'crash' AND crashes < ?3))";
 
 /// What is needed to read a version's body again.
 pub struct VersionSource {
@@ -22,91 +22,77 @@ pub struct VersionSource {
     pub media: MediaType,
     pub content_type: Option<String>,
     pub base: Url,
+    pub status: TextStatus,
+}
+
+/// What a new reading is compared with.
+pub struct CurrentVersion {
+    pub number: u32,
+    pub body: BodyId,
+    pub fingerprint: [u8; 32],
+    pub media: MediaType,
+    pub status: TextStatus,
+    pub title: Option<String>,
+    pub base: Url,
 }
 
 impl Store {
-    pub fn current_fingerprint(&self, record: &Record) -> Result<Option<[u8; 32]>> {
-        let sql = "SELECT fingerprint FROM version WHERE url = ? AND number = ?";
-        self.optional(sql, params![record.id, record.standing.version], |row| row.get(0))
+    pub fn current_version(&self, record: &Record) -> Result<Option<CurrentVersion>> {
+        let sql = "SELECT number, body, fingerprint, media_type, text_status, title, base FROM version WHERE url = ? AND number = ?";
+        self.optional(sql, params![record.id, record.standing.version], |row| {
+            let (number, body, fingerprint, media, status, title, base) = row.try_into()?;
+            Ok(CurrentVersion { number, body, fingerprint, media, status, title, base })
+        })
     }
 
-    pub fn current_text(&self, record: &Record) -> Result<Option<String>> {
+    pub fn text_of_version(&self, url: UrlId, number: u32) -> Result<String> {
         let sql = "SELECT text FROM version WHERE url = ? AND number = ?";
-        self.optional(sql, params![record.id, record.standing.version], |row| row.get(0))
+        Ok(self.optional(sql, params![url, number], |row| row.get(0))?.unwrap_or_default())
     }
 
-    /// Makes the record's copy its next version. `publish` must follow.
-    pub fn add_version(&self, record: &mut Record, run: RunId, text: &Text) -> Result<()> {
+    /// Stores the record's copy under the number that the record now has.
+    pub(super) fn add_version(&self, record: &Record, run: RunId, text: Text) -> Result<()> {
         let Some(copy) = &record.copy else { return Ok(()) };
         let (body, content_type) = copy.readable();
         let Reading { status, detail, title, page_starts, created, modified, .. } = text.reading;
-        let number = record.standing.version + 1;
+        let (language, licence) = language_and_licence(text.reading);
         self.execute(
             "INSERT INTO version (url, number, run, fetched_at, body, media_type, content_type, base, extractor,
-                                  fingerprint, text_status, text_detail, title, page_starts, created, modified, text)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                  fingerprint, text_status, text_detail, title, page_starts, created, modified, text,
+                                  language, licence, shortfall)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
-                record.id, number, run, copy.copied_at, body, copy.media, content_type, record.copied_from(),
-                extract::VERSION, text.fingerprint, status, detail, title, Json(page_starts), created, modified,
-                text.reading.text
+                record.id, record.standing.version, run, copy.copied_at, body, copy.media, content_type,
+                record.copied_from(), extract::VERSION, text.fingerprint, status, detail, title, Json(page_starts),
+                created, modified, text.reading.text, language, licence, text.shortfall
             ],
         )?;
-        record.standing.version = number;
         Ok(())
     }
 
-    /// URLs with a version that an older extractor read, or that lacks the OCR which is now to be had.
-    pub fn urls_to_read_again(&self) -> Result<Vec<UrlId>> {
-        self.all("SELECT DISTINCT url FROM version WHERE extractor < ?", [extract::VERSION], |row| row.get(0))
+    /// The old address keeps its own rows, so that its history can still be asked for.
+    pub(super) fn take_versions(&self, record: &Record, from: UrlId, own: u32) -> Result<()> {
+        let (id, current) = (record.id, record.standing.version);
+        let sql = "DELETE FROM version WHERE url = ? AND number != ? RETURNING body";
+        let replaced: Vec<BodyId> = self.all(sql, params![id, own], |row| row.get(0))?;
+        self.execute("UPDATE version SET number = ? WHERE url = ?", params![current, id])?;
+        self.execute(
+            "UPDATE change SET version = ? WHERE url = ? AND version = ?",
+            params![current, id, own],
+        )?;
+        let columns = "number, run, fetched_at, body, media_type, content_type, base, extractor, fingerprint, text_status,
+                       text_detail, title, page_starts, created, modified, text, language, licence, shortfall, crashes";
+        let sql = format!(
+            "INSERT INTO version (url, {columns}) SELECT ?, {columns} FROM version WHERE url = ? AND number < ?"
+        );
+        self.execute(&sql, params![id, from, current])?;
+        replaced.into_iter().try_for_each(|body| self.release_body(body))
     }
 
-    /// Has text that lacked OCR read again, if OCR has been installed since the last run.
-    pub fn note_ocr(&self, is_installed: bool) -> Result<()> {
-        self.write(|| {
-            if self.execute("UPDATE store SET has_ocr = ?1 WHERE has_ocr != ?1", [is_installed])? > 0 && is_installed {
-                let sql = "UPDATE version SET extractor = 0 WHERE media_type = 'application/pdf'
-                           AND (text_status = 'no_text_layer' OR (text_status = 'ok' AND text_detail IS NOT NULL))";
-                self.execute(sql, [])?;
-            }
-            Ok(())
-        })
-    }
-
-    pub fn versions_to_read_again(&self, url: UrlId) -> Result<Vec<VersionSource>> {
-        let sql =
-            "SELECT id, body, media_type, content_type, base FROM version WHERE url = ? AND +extractor < ?";
-        self.all(sql, params![url, extract::VERSION], |row| {
-            let (id, body, media, content_type, base) = row.try_into()?;
-            Ok(VersionSource { id, body, media, content_type, base })
-        })
-    }
-
-    /// Replaces a version's text with a better reading of the same body. The feed carries it, but it is no change.
-    pub fn replace_text(&self, url: UrlId, version: VersionId, text: &Text) -> Result<()> {
-        let Reading { status, detail, title, page_starts, created, modified, .. } = text.reading;
-        self.write(|| {
-            let differs_for_readers = self.optional(
-                "SELECT 1 FROM version JOIN url ON url.id = version.url AND url.version = number AND state = 'live'
-                 WHERE version.id = ? AND (text, title, text_status, page_starts) IS NOT (?, ?, ?, ?)",
-                params![version, text.reading.text, title, status, Json(page_starts)],
-                |_| Ok(()),
-            )?;
-            self.execute(
-                "UPDATE version SET extractor = ?, fingerprint = ?, text_status = ?, text_detail = ?, title = ?,
-                                    page_starts = ?, created = ?, modified = ?, text = ? WHERE id = ?",
-                params![
-                    extract::VERSION, text.fingerprint, status, detail, title, Json(page_starts), created, modified,
-                    text.reading.text, version
-                ],
-            )?;
-            differs_for_readers.map_or(Ok(()), |()| self.announce(url))
-        })
-    }
-
-    /// Drops a copy that proved to be no true answer, with its validators. The last good one takes its place.
-    pub fn discard_copy(&self, record: &mut Record) -> Result<()> {
+    /// The current version's body as a copy, without validators, so that the next check fetches in full.
+    pub(super) fn copy_of_version(&self, record: &Record) -> Result<Option<Copy>> {
         let sql = "SELECT body, media_type, content_type, fetched_at, base FROM version WHERE url = ? AND number = ?";
-        let last_good = self.optional(sql, params![record.id, record.standing.version], |row| {
+        self.optional(sql, params![record.id, record.standing.version], |row| {
             Ok(Copy {
                 body: row.get(0)?,
                 rendered: None,
@@ -118,7 +104,109 @@ impl Store {
                 copied_at: row.get(3)?,
                 unread: None,
             })
-        })?;
-        self.save_copy(record, last_good)
+        })
+    }
+
+    /// URLs with a version that an older extractor read, or that we failed to read whole.
+    pub fn urls_to_read_again(&self, has_ocr: bool) -> Result<Vec<UrlId>> {
+        let sql = format!(
+            "SELECT url FROM version WHERE extractor < ?1 UNION SELECT url FROM version WHERE shortfall IS NOT NULL AND {IS_OUTDATED}"
+        );
+        self.all(&sql, params![extract::VERSION, has_ocr, MOST_CRASHES], |row| row.get(0))
+    }
+
+    /// The latest first.
+    pub fn versions_to_read_again(
+        &self,
+        url: UrlId,
+        with_unfinished: bool,
+        has_ocr: bool,
+    ) -> Result<Vec<VersionSource>> {
+        let sql = format!(
+            "SELECT id, body, media_type, content_type, base, text_status FROM version
+             WHERE url = ?4 AND +{IS_OUTDATED} ORDER BY number DESC"
+        );
+        self.all(
+            &sql,
+            params![
+                extract::VERSION,
+                has_ocr && with_unfinished,
+                if with_unfinished { MOST_CRASHES } else { 0 },
+                url
+            ],
+            |row| {
+                let (id, body, media, content_type, base, status) = row.try_into()?;
+                Ok(VersionSource { id, body, media, content_type, base, status })
+            },
+        )
+    }
+
+    /// Replaces a version's text with a better reading of the same body. The feed carries it, but it is no change.
+    pub fn replace_text(&self, url: UrlId, version: VersionId, text: Text) -> Result<()> {
+        let Reading { status, detail, title, page_starts, created, modified, .. } = text.reading;
+        let (language, licence) = language_and_licence(text.reading);
+        self.write(|| {
+            let differs_for_readers = self.optional(
+                "SELECT 1 FROM version JOIN url ON url.id = version.url AND url.version = number AND state = 'live'
+                 WHERE version.id = ? AND (text, title, text_status, text_detail, page_starts, language, licence)
+                                          IS NOT (?, ?, ?, ?, ?, ?, ?)",
+                params![version, text.reading.text, title, status, detail, Json(page_starts), language, licence],
+                |_| Ok(()),
+            )?;
+            self.execute(
+                "UPDATE version SET extractor = ?, fingerprint = ?, text_status = ?, text_detail = ?, title = ?,
+                                    page_starts = ?, created = ?, modified = ?, text = ?, language = ?, licence = ?,
+                                    shortfall = ?12, crashes = iif(?12 IS 'crash', crashes + 1, 0) WHERE id = ?",
+                params![
+                    extract::VERSION, text.fingerprint, status, detail, title, Json(page_starts), created, modified,
+                    text.reading.text, language, licence, text.shortfall, version
+                ],
+            )?;
+            differs_for_readers.map_or(Ok(()), |()| self.announce(url))
+        })
+    }
+
+    /// Leaves a version's text as it is, after a reading that fell short of it.
+    pub fn keep_text(&self, version: VersionId, shortfall: Shortfall) -> Result<()> {
+        let sql = "UPDATE version SET crashes = iif(extractor = ?1, crashes, 0) + (?2 = 'crash'), extractor = ?1, shortfall = ?2
+                   WHERE id = ?3";
+        self.execute(sql, params![extract::VERSION, shortfall, version]).map(drop)
+    }
+
+    /// What OCR has made of a body's pictures so far.
+    pub fn recognitions(&self, body: BodyId) -> Result<Vec<(u32, Vec<u8>)>> {
+        self.all(
+            "SELECT picture, words FROM recognition WHERE body = ? AND extractor = ?",
+            params![body, extract::VERSION],
+            |row| row.try_into(),
+        )
+    }
+
+    pub fn has_recognised(&self, body: BodyId, picture: u32) -> Result<bool> {
+        let sql =
+            "SELECT EXISTS (SELECT 1 FROM recognition WHERE body = ? AND picture = ? AND extractor = ?)";
+        self.one(sql, params![body, picture, extract::VERSION], |row| row.get(0))
+    }
+
+    /// Nothing is saved for a body that has been dropped meanwhile.
+    pub fn save_recognition(&self, body: BodyId, picture: u32, words: &[u8]) -> Result<()> {
+        let sql = "REPLACE INTO recognition (body, picture, extractor, words) SELECT id, ?, ?, ? FROM body WHERE id = ?";
+        self.execute(sql, params![picture, extract::VERSION, words, body]).map(drop)
+    }
+
+    /// Bodies that wait to be read, and live texts that we have so far failed to read whole.
+    pub fn unread(&self) -> Result<u64> {
+        let sql = "SELECT count(*) FROM (
+                       SELECT id FROM url WHERE unread IS NOT NULL AND unread != 'stored'
+                       UNION SELECT url.id FROM version JOIN url ON url.id = version.url AND url.version = number
+                       WHERE shortfall IS NOT NULL AND state = 'live')";
+        self.one(sql, [], |row| row.get(0))
+    }
+}
+
+fn language_and_licence(reading: &Reading) -> (Option<&str>, Option<&str>) {
+    match &reading.page {
+        Some(page) => (page.language.as_deref(), page.licence.as_deref()),
+        None => (reading.language.as_deref(), None),
     }
 }

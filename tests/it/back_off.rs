@@ -92,7 +92,7 @@ fn an_error_widens_the_gap_and_success_narrows_it() {
 fn five_refusals_in_a_row_end_the_requests_and_go_last_next_time() {
     let world = World::new();
     world.section_of(12);
-    for number in 0..6 {
+    for number in (0..12).filter(|number| *number != 4) {
         world.web.put(&format!("/send/p{number}"), Reply::status(403));
     }
     let first = world.crawl();
@@ -100,7 +100,7 @@ fn five_refusals_in_a_row_end_the_requests_and_go_last_next_time() {
     assert!(first.notes().contains("5 requests in a row"));
 
     world.crawl_after(1);
-    assert_eq!(world.live().len(), 7);
+    assert_eq!(world.live(), ["/send/", "/send/p4"]);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! When a URL is gone, and when it only seems to be.
 
+use std::collections::BTreeSet;
+
 use gleaner::practice::{Manner, Reply};
 use gleaner::time::HOUR;
 
@@ -51,7 +53,7 @@ fn a_site_that_answers_404_to_everything_loses_nothing_and_raises_an_alarm() {
         world.web.put(path, Reply::status(404));
     }
     for _ in 0..3 {
-        assert!(world.crawl_after(15).report.alarms.concat().contains("collapsed"));
+        assert!(world.crawl_after(15).report.alarms.concat().contains("is moved"));
     }
     assert_eq!(world.live().len(), 5);
 }
@@ -116,7 +118,8 @@ fn a_path_that_is_excluded_later_leaves_the_harvest_unrequested() {
     let world = harvested(2);
     world.start_at("/send/", "exclude = [\"/send/p1\"]");
     assert_eq!(world.crawl().count("/send/p1"), 0);
-    assert_eq!(world.row("/send/p1")["gone_reason"], "excluded");
+    assert_eq!(world.row("/send/p1")["gone_reason"], "out_of_scope");
+    assert_eq!(world.json(&["history", &world.web.url("/send/p1"), "--json"]).len(), 1);
     world.start_at("/send/", "");
     world.crawl();
     assert_eq!(world.live().len(), 3);
@@ -133,13 +136,21 @@ fn a_month_of_outage_with_status_200_or_a_redirect_costs_nothing_and_is_an_alarm
         world.section_of(4);
         world.web.put("/offer", Reply::redirect(301, "/send/")).put("/notice", notice());
         world.crawl();
-        let before = world.json(&["export"]).iter().map(|row| row["seq"].clone()).collect::<Vec<_>>();
+        let texts = || {
+            world
+                .json(&["export"])
+                .iter()
+                .map(|row| (row["url"].to_string(), row["text"].to_string()))
+                .collect::<BTreeSet<_>>()
+        };
+        let before = texts();
         for path in ["/offer", "/send/", "/send/p0", "/send/p1", "/send/p2", "/send/p3"] {
             world.web.put(path, outage.clone());
         }
         for days in [1, 1, 30] {
-            assert!(world.crawl_after(days).report.alarms.concat().contains("collapsed"));
+            assert!(world.crawl_after(days).report.alarms.concat().contains("Council a is"));
         }
-        assert_eq!(world.json(&["export"]).iter().map(|row| row["seq"].clone()).collect::<Vec<_>>(), before);
+        assert_eq!(texts(), before);
+        assert!(world.json(&["export"]).iter().all(|row| row["unreachable_since"].is_string()));
     }
 }

@@ -3,13 +3,13 @@
 use gleaner::practice::Reply;
 use rusqlite::Connection;
 
-use crate::harness::{World, eventually};
+use crate::harness::World;
 
 fn store(world: &World) -> Connection {
     Connection::open(world.path("data/gleaner.sqlite")).unwrap()
 }
 
-/// The server holds its 304 back until the copy that an earlier run left unread has become version 1.
+/// The server holds the visit up until the copy that an earlier run left unread has been with its reader for a while.
 #[test]
 fn a_document_that_is_read_while_it_is_being_revalidated_has_one_version() {
     let world = World::new();
@@ -21,16 +21,9 @@ fn a_document_that_is_read_while_it_is_being_revalidated_has_one_version() {
         .execute_batch("DELETE FROM version; UPDATE url SET version = 0, unread = 'fetched'")
         .unwrap();
 
-    let file = world.path("data/gleaner.sqlite");
-    world.web.handle(move |request| {
-        (request.target == "/robots.txt").then(|| {
-            let store = Connection::open(&file).unwrap();
-            eventually("the copy is read", || {
-                store.query_row("SELECT 1 FROM version", [], |_| Ok(())).is_ok()
-            });
-            Reply::status(404)
-        })
-    });
+    world
+        .web
+        .put("/robots.txt", Reply { delay: std::time::Duration::from_millis(500), ..Reply::status(404) });
     world.crawl_after(1);
     assert_eq!(world.row("/policy.pdf")["version"], 1);
     assert!(world.text("/policy.pdf").contains("each term"));

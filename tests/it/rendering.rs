@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use gleaner::render::{Browser, Error, MOST_SUBREQUESTS, Network, Reply};
+use gleaner::render::{Browser, Error, MOST_SUBREQUESTS, Network, Reply, Subrequest};
 use rustix::process::{Pid, Signal, kill_process};
 use url::Url;
 
@@ -20,7 +20,7 @@ struct Site {
 }
 
 impl Network for Site {
-    async fn get(&mut self, url: Url) -> Option<Reply> {
+    async fn get(&mut self, Subrequest { url, .. }: Subrequest) -> Option<Reply> {
         self.asked.push(url[url::Position::BeforePath..].to_owned());
         tokio::time::sleep(self.delay).await;
         let (path, body) = self.files.iter().find(|(path, _)| *path == url.path())?;
@@ -192,7 +192,7 @@ async fn a_spinning_page_is_an_error_and_the_next_one_renders() {
 async fn a_killed_browser_is_an_error_and_the_next_one_renders() {
     struct Killer(String);
     impl Network for Killer {
-        async fn get(&mut self, _: Url) -> Option<Reply> {
+        async fn get(&mut self, _: Subrequest) -> Option<Reply> {
             processes_marked(&self.0)
                 .into_iter()
                 .for_each(|pid| kill_process(pid, Signal::KILL).unwrap_or_default());

@@ -188,7 +188,7 @@ fn a_server_that_refuses_robots_is_told_from_one_that_is_down() {
         world.web.put("/robots.txt", reply);
         let refusal = refusal_of(&world);
         assert!(
-            matches!(&refusal, Refusal::RobotsUnavailable(failure) if failure.is_refusal == expected),
+            matches!(&refusal, Refusal::RobotsUnavailable(failure) if gleaner::fetch::RobotsFailure::is_refusal(failure.status) == expected),
             "{refusal}"
         );
     }

@@ -92,8 +92,8 @@ fn a_schools_send_pages_are_found_from_its_home_page() {
         link("/files/1.pdf", "Lettings policy") + &link("/files/SEND%20Policy%202027.pdf", "Download");
     world.web.put("/policies", Reply::page("Policies", &files));
     world.web.put("/files/SEND%20Policy%202027.pdf", Reply::pdf("SEND policy", "Some words."));
-    assert_eq!(world.crawl().log.len(), 6);
-    assert_eq!(world.live(), ["/", "/files/SEND%20Policy%202027.pdf"]);
+    assert_eq!(world.crawl().count("Gal"), 0);
+    assert_eq!(world.live(), ["/files/SEND%20Policy%202027.pdf"]);
 }
 
 #[test]
@@ -180,14 +180,21 @@ fn sitemaps_add_pages_that_no_link_reaches() {
 }
 
 #[test]
-fn a_huge_index_is_not_worth_its_requests() {
+fn a_huge_index_is_read_a_few_files_a_night() {
     let world = World::new();
     world.section_of(3);
     world.web.put(
         "/sitemap.xml",
         index((1..=35).map(|number| world.web.url(&format!("/sitemaps/sitemap_{number}.xml")))),
     );
-    assert_eq!(world.crawl().count("sitemap"), 3);
+    world.web.put("/sitemaps/sitemap_20.xml", Reply::text(&urlset(&[world.web.url("/send/orphan")])));
+    world.pages(&["/send/orphan"]);
+    for _ in 0..45 {
+        assert!(world.crawl_after(1).count("sitemap") <= 5);
+    }
+    assert!(
+        world.row("/send/orphan")["state"] == "live" && world.row("/send/orphan")["unlinked_since"].is_null()
+    );
 }
 
 #[test]

@@ -1,53 +1,83 @@
-//! From the gate's answer to a recorded outcome.
-
-use std::time::Duration;
+//! From what a server said to an event in a URL's life.
 
 use url::Url;
 
-use super::Visit;
-use crate::config::{Conduct, host_name};
+use super::site_context::SiteContext;
+use crate::config::host_name;
 use crate::crawl::Result;
-use crate::crawl::frontier::Rank;
-use crate::fetch::{Answer, Failure, FailureKind, Refusal};
-use crate::rules::pace;
-use crate::rules::scope::Admission;
-use crate::store::{GoneReason, Outcome, Record, State, Trouble};
-use crate::time::HOUR;
+use crate::extract::{MediaType, html};
+use crate::fetch::{Failure, FailureKind, Response, Trust};
+use crate::lifecycle::{Absence, Copy, Event, Outcome, Problem, Record, Trouble, Unread};
+use crate::rules::canonical::canonical;
+use crate::store::Packed;
 
-/// Two 404s must be this far apart, so that they come from two nights.
-const BETWEEN_404S: Duration = HOUR.saturating_mul(20);
+/// Servers add comments after `</html>`.
+const ENDING_WITHIN: usize = 4096;
+/// Packing a larger body would hold up other visits.
+const PACKED_APART_FROM: usize = 1_000_000;
+/// A larger page that asks to be refreshed elsewhere is still a page.
+const LARGEST_REFRESH_NOTICE: usize = 4000;
 
-impl Visit<'_> {
-    /// `url` is the address that answered.
-    pub(super) async fn take_answer(
-        &mut self,
-        mut record: Record,
-        url: &Url,
-        answer: Answer,
-        is_doubted: bool,
-    ) -> Result<()> {
-        let response = match answer {
-            Answer::Refused(refusal) => return self.take_refusal(&mut record, url, refusal),
-            Answer::Challenge(wall) => return self.take_challenge(&mut record, url, wall),
-            Answer::Failed(failure) => {
-                return self.take_failure(
-                    &mut record,
-                    trouble_of(&failure),
-                    failure.is_transient(),
-                    failure.detail,
-                );
-            }
-            Answer::Response(response) => response,
+/// What an answer comes to.
+pub(super) enum Heard {
+    Event(Event<'static>),
+    /// A failure that a second try may mend.
+    Passing(Problem),
+    Redirect {
+        to: Url,
+        is_permanent: bool,
+        sets_cookie: bool,
+    },
+    /// A body that is yet to be stored. Its copy's `body` is filled in then.
+    Body(Copy, Vec<u8>),
+}
+
+impl Heard {
+    pub fn of_failure(failure: Failure) -> Self {
+        let trouble = match failure.kind {
+            FailureKind::Timeout => Trouble::Timeout,
+            FailureKind::Network => Trouble::Network,
+            FailureKind::Dns => Trouble::Dns,
+            FailureKind::Tls => Trouble::Tls,
+            FailureKind::TooLarge => Trouble::TooLarge,
+            FailureKind::PrivateAddress => Trouble::PrivateAddress,
         };
+        Self::problem(failure.is_transient(), Problem::new(trouble, failure.detail))
+    }
+
+    fn problem(is_transient: bool, problem: Problem) -> Self {
+        if is_transient { Self::Passing(problem) } else { Self::Event(Event::Failed(problem)) }
+    }
+
+    /// `url` is the address that answered, and `is_contested` whether the server has called this body unchanged.
+    pub fn of_response(
+        cx: SiteContext,
+        record: &Record,
+        url: &Url,
+        response: Response,
+        is_contested: bool,
+    ) -> Result<Self> {
+        let refresh = || {
+            let is_notice = response.is_success() && response.body.len() < LARGEST_REFRESH_NOTICE;
+            url.join(html::refresh_target(response.header("refresh").filter(|_| is_notice)?)?)
+                .ok()
+                .filter(|to| to != url)
+        };
+        if let Some(to) = response.redirect(url).or_else(refresh) {
+            let is_permanent = !matches!(response.status, 302 | 303 | 307);
+            return Ok(Self::Redirect { to, is_permanent, sets_cookie: response.sets_cookie() });
+        }
         let trouble = match response.status {
-            304 if record.copy.is_some() => return self.take_not_modified(record, response),
+            304 if record.copy.is_some() => {
+                let robots_tag = robots_tag(&response);
+                return Ok(Self::Event(Event::NotModified { validators: response.validators, robots_tag }));
+            }
             // "Accepted" promises the page for later.
             202 => Trouble::HttpError,
-            _ if response.is_success() => return self.take_body(record, url, response, is_doubted).await,
+            _ if response.is_success() => return Self::of_body(cx, record, url, response, is_contested),
             404 | 410 => {
-                return self.store.write(|| {
-                    self.take_missing(&mut record, response.status_line(), response.status == 410)
-                });
+                let absence = if response.status == 410 { Absence::Gone } else { Absence::NotFound };
+                return Ok(Self::Event(Event::Missing { absence, detail: response.status_line() }));
             }
             401 | 407 => Trouble::LoginRequired,
             403 | 451 => Trouble::Forbidden,
@@ -55,166 +85,123 @@ impl Visit<'_> {
             503 if response.header("retry-after").is_some() => Trouble::RateLimited,
             _ => Trouble::HttpError,
         };
-        if trouble == Trouble::RateLimited {
-            self.reported_closed.insert(url.origin());
-        }
         let asked = response.header("retry-after").map(|value| format!("; Retry-After: {value:.40}"));
-        self.take_failure(
-            &mut record,
-            trouble,
-            response.is_transient(),
-            response.status_line() + &asked.unwrap_or_default(),
-        )
+        let detail = response.status_line() + &asked.unwrap_or_default();
+        Ok(Self::problem(response.is_transient(), Problem { trouble, detail, status: Some(response.status) }))
     }
 
-    pub(super) fn end_in_trouble(
-        &mut self,
-        record: &mut Record,
-        trouble: Trouble,
-        detail: String,
-    ) -> Result<()> {
-        let is_first_try = record.standing.state == State::New && record.check.trouble.is_none();
-        self.context.tries.borrow_mut().remove(&record.id);
-        record.check.end_in_trouble(self.context.run, self.context.now(), trouble, detail);
-        if is_first_try && trouble != Trouble::RobotsDisallowed {
-            self.holds.count(record);
-        }
-        Ok(self.store.save_check(record.id, &record.check)?)
-    }
-
-    /// A second try goes to the back of the queue, so that one broken page does not look like a failing host.
-    pub(super) fn take_failure(
-        &mut self,
-        record: &mut Record,
-        trouble: Trouble,
-        is_transient: bool,
-        detail: String,
-    ) -> Result<()> {
-        let tries = 1 + self.context.tries.borrow().get(&record.id).copied().unwrap_or(0);
-        self.checked += 1;
-        self.holds.count_refusal(&record.url);
-        self.end_in_trouble(record, trouble, detail)?;
-        if is_transient && tries < Conduct::TRIES {
-            self.context.tries.borrow_mut().insert(record.id, tries);
-            let rank = if record.found.admission == Admission::Start { Rank::Start } else { Rank::Retry };
-            self.frontier.promote(record.id, rank, 1.0 / tries as f32);
-        }
-        Ok(())
-    }
-
-    pub(super) fn take_challenge(&mut self, record: &mut Record, url: &Url, wall: &str) -> Result<()> {
-        record.check.challenged_at = Some(self.context.now());
-        self.reported_closed.insert(url.origin());
-        self.note(format!("{} answered with a wall ({wall}), and got no more requests.", host_name(url)));
-        self.end_in_trouble(record, Trouble::Challenge, wall.to_owned())
-    }
-
-    pub(super) fn take_missing(&mut self, record: &mut Record, detail: String, is_final: bool) -> Result<()> {
-        let (run, now) = (self.context.run, self.context.now());
-        let is_start = record.found.admission == Admission::Start;
-        let was_missing = record.check.trouble() == Some(Trouble::NotFound);
-        let since = record.check.away_since.filter(|_| was_missing).unwrap_or(now);
-        let is_gone = is_final
-            || record.standing.state == State::Gone
-            || (!is_start && now.since(since) >= BETWEEN_404S && self.start_is_healthy()?);
-        self.checked += 1;
-        // A 404 while the start page is down says nothing of this page.
-        record.check.away_since = (was_missing && since != now || self.start_is_healthy()?).then_some(since);
-        if is_gone {
-            self.store.retire(record, run, now, GoneReason::Removed, None)?;
-        }
-        if is_start || !is_gone {
-            return self.end_in_trouble(record, Trouble::NotFound, detail);
-        }
-        record.check.trouble = None;
-        self.end_with_nothing_to_read(record, Outcome::Gone, detail)
-    }
-
-    /// Ends a check whose answer was true, but was no page or document.
-    pub(super) fn end_with_nothing_to_read(
-        &self,
-        record: &mut Record,
-        outcome: Outcome,
-        detail: String,
-    ) -> Result<()> {
-        let now = self.context.now();
-        self.context.tries.borrow_mut().remove(&record.id);
-        record.check.end(self.context.run, outcome, Some(detail));
-        record.check.last_checked = Some(now);
-        record.check.history.attempted(now);
-        Ok(self.store.save_check(record.id, &record.check)?)
-    }
-
-    pub(super) fn take_refusal(&mut self, record: &mut Record, url: &Url, refusal: Refusal) -> Result<()> {
-        let (run, now) = (self.context.run, self.context.now());
-        let was_tried = self.context.tries.borrow().contains_key(&record.id);
-        let trouble = match &refusal {
-            Refusal::OutOfBudget => {
-                self.unaffordable += 1;
-                self.deferred += u64::from(!was_tried);
-                return Ok(());
-            }
-            Refusal::OutOfScope(_) => {
-                return Ok(self
-                    .store
-                    .write(|| self.store.withdraw(record, run, now, GoneReason::Excluded))?);
-            }
-            Refusal::PrivateAddress(_) => {
-                return self.end_in_trouble(record, Trouble::PrivateAddress, refusal.to_string());
-            }
-            Refusal::RobotsDisallowed(_) => {
-                return self.end_in_trouble(record, Trouble::RobotsDisallowed, refusal.to_string());
-            }
-            Refusal::HostWaiting(until) if self.can_wait(until.since(now)) => {
-                self.come_back_at = self.come_back_at.into_iter().chain([*until]).min();
-                self.deferred += u64::from(!was_tried);
-                return Ok(());
-            }
-            Refusal::HostWaiting(until) => {
-                self.note(format!("{} asked us to wait until {until}.", host_name(url)));
-                Trouble::RateLimited
-            }
-            Refusal::RobotsUnavailable(_) => Trouble::RobotsUnavailable,
-            Refusal::HostChallenged(_) => Trouble::Challenge,
-            Refusal::HostFailing => Trouble::HttpError,
-        };
-        self.take_closure(record, url, trouble, refusal.to_string(), was_tried)
-    }
-
-    fn can_wait(&self, wait: Duration) -> bool {
-        self.may_be_set_aside && wait <= pace::LONGEST_SET_ASIDE && self.context.gate.can_afford(wait)
-    }
-
-    /// A closed site is listed by its start URLs, not page by page. Documents on a closed host are each listed.
-    fn take_closure(
-        &mut self,
-        record: &mut Record,
+    fn of_body(
+        cx: SiteContext,
+        record: &Record,
         url: &Url,
-        trouble: Trouble,
-        detail: String,
-        was_tried: bool,
-    ) -> Result<()> {
-        let is_elsewhere = !self.judge.scope.has_pages_on(url) && trouble == Trouble::RobotsUnavailable;
-        // The failures that closed a failing host are on the report themselves.
-        let is_first = self.reported_closed.insert(url.origin()) && trouble != Trouble::HttpError;
-        if was_tried {
-            return Ok(());
+        response: Response,
+        is_contested: bool,
+    ) -> Result<Self> {
+        let media = MediaType::sniff(&response.body, response.content_type());
+        let is_readable = media == MediaType::Html || (media.is_document() && cx.conduct.reads_documents);
+        let was_more_than_text =
+            record.copy.as_ref().is_some_and(|copy| !matches!(copy.media, MediaType::Text | MediaType::Csv));
+        let wrong_type = |what: &str| {
+            Self::problem(false, Problem::new(Trouble::WrongType, format!("it answered with {what}")))
+        };
+        if response.body.is_empty() {
+            return Ok(wrong_type("an empty body"));
         }
-        if record.found.admission == Admission::Start || is_elsewhere || is_first {
-            return self.end_in_trouble(record, trouble, detail);
+        if record.is_live() && (!is_readable || (was_more_than_text && media == MediaType::Text)) {
+            return Ok(wrong_type(&format!("{media} in place of what it was")));
         }
-        self.deferred += 1;
-        Ok(())
+        if is_cut_short(cx, record, &response)? {
+            let detail = "the response was cut short: it had no length, and lacks its ending";
+            return Ok(Self::Passing(Problem::new(Trouble::Network, detail)));
+        }
+        if !is_readable {
+            return Ok(Self::Event(Event::PassedOver(format!(
+                "it is {media}, which this job does not read"
+            ))));
+        }
+        let (host, now) = (host_name(url), cx.now());
+        if is_contested
+            && response.validators.would_match_by_date_alone()
+            && cx.store.trust(host, now)? == Trust::Full
+        {
+            cx.store.lower_trust(host, Trust::DateAlone, now)?;
+        }
+        let copy = Copy {
+            body: Default::default(),
+            rendered: None,
+            answered_by: Some(canonical(url.clone())).filter(|address| *address != record.url),
+            content_type: response.content_type().map(Into::into),
+            media,
+            robots_tag: robots_tag(&response),
+            copied_at: now,
+            unread: Some(if is_contested { Unread::Contested } else { Unread::Fetched }),
+            validators: response.validators,
+        };
+        Ok(Self::Body(copy, response.body))
+    }
+
+    /// What another site's visit heard from the same URL in this run, if that holds for every site.
+    pub fn second_hand(other: Record) -> Option<Self> {
+        let (trouble, check) = (other.check.trouble(), other.check);
+        let problem = |trouble| Problem {
+            trouble,
+            detail: check.detail.clone().unwrap_or_default(),
+            status: check.status,
+        };
+        Some(match (check.outcome?, &check.away, trouble) {
+            (Outcome::Pending, ..)
+            | (Outcome::New | Outcome::Changed | Outcome::Unchanged | Outcome::Skipped, None, None) => {
+                Self::Event(Event::Copied(Copy { unread: None, ..other.copy? }))
+            }
+            (_, Some(away), _) => match &away.to {
+                Some(to) => Self::Redirect {
+                    to: to.clone(),
+                    is_permanent: away.absence == Absence::Moved,
+                    sets_cookie: false,
+                },
+                None => Self::Event(Event::Missing {
+                    absence: away.absence,
+                    detail: problem(Trouble::NotFound).detail,
+                }),
+            },
+            (
+                _,
+                _,
+                Some(
+                    trouble @ (Trouble::Forbidden
+                    | Trouble::LoginRequired
+                    | Trouble::HttpError
+                    | Trouble::Timeout
+                    | Trouble::Network
+                    | Trouble::TooLarge
+                    | Trouble::WrongType),
+                ),
+            ) => Self::Event(Event::Failed(problem(trouble))),
+            _ => return None,
+        })
     }
 }
 
-fn trouble_of(failure: &Failure) -> Trouble {
-    match failure.kind {
-        FailureKind::Timeout => Trouble::Timeout,
-        FailureKind::Network => Trouble::Network,
-        FailureKind::Dns => Trouble::Dns,
-        FailureKind::Tls => Trouble::Tls,
-        FailureKind::TooLarge => Trouble::TooLarge,
-        FailureKind::PrivateAddress => Trouble::PrivateAddress,
-    }
+/// A body that runs until the connection closes shows a cut only by lacking the ending that it used to have.
+fn is_cut_short(cx: SiteContext, record: &Record, response: &Response) -> Result<bool> {
+    let has_ending = |body: &[u8]| {
+        let tail = body[body.len().saturating_sub(ENDING_WITHIN)..].to_ascii_lowercase();
+        [&b"%%eof"[..], b"</html>"].iter().any(|ending| memchr::memmem::find(&tail, ending).is_some())
+    };
+    let is_framed = response.header("content-length").or(response.header("transfer-encoding")).is_some();
+    let Some(old) = record.copy.as_ref().filter(|_| !is_framed && !has_ending(&response.body)) else {
+        return Ok(false);
+    };
+    let old = cx.store.body(old.body)?;
+    Ok(has_ending(&old) && response.body.len() < old.len())
+}
+
+pub(super) async fn pack(bytes: Vec<u8>) -> Result<(Vec<u8>, Packed)> {
+    let is_small = bytes.len() < PACKED_APART_FROM;
+    let work = move || Packed::new(&bytes).map(|packed| (bytes, packed));
+    Ok(if is_small { work()? } else { tokio::task::spawn_blocking(work).await?? })
+}
+
+fn robots_tag(response: &Response) -> Option<String> {
+    Some(response.headers_named("x-robots-tag").collect::<Vec<_>>().join("\n")).filter(|tag| !tag.is_empty())
 }

@@ -1,186 +1,218 @@
 //! Checking one URL: its request, and each redirect as a request of its own.
+//!
+//! Only ids and addresses are held while a request is out. Each answer becomes an event for the row as it then stands.
 
 use url::Url;
 
-use super::Visit;
-use crate::config::{Conduct, host_name};
+use super::answers::{Heard, pack};
+use super::discovery::Discovery;
+use super::fetcher::Fetcher;
+use super::frontier::Rank;
+use super::restraint::Restraint;
+use super::site_context::SiteContext;
+use crate::config::Conduct;
 use crate::crawl::Result;
-use crate::fetch::{Answer, Response, Validators};
-use crate::rules::canonical::{canonical, identity};
+use crate::fetch::Answer;
+use crate::lifecycle::{Copy, Event, Problem, Record, Redirect, Trouble, UrlId};
+use crate::rules::canonical::canonical;
 use crate::rules::link_kind;
-use crate::rules::revisit::LONGEST_WAIT;
-use crate::rules::scope::{Admission, Landing, Scope, Skip};
-use crate::store::{Found, GoneReason, Outcome, Record, SkippedLink, State, Trouble, UrlId};
+use crate::store::SkippedLink;
 
 const MOST_REDIRECTS: usize = 10;
 
-/// A URL that redirected to another. Hops are recorded once the chain has ended, as a loop is no move.
-struct Hop {
-    record: Record,
-    target: Url,
-    is_permanent: bool,
-    /// The target's record, or why it has none.
-    next: Result<UrlId, Skip>,
+/// How a check ended.
+#[derive(Default)]
+pub(super) struct Checked {
+    /// Each record that got an answer, as that left it. The last is where the redirects stopped.
+    pub records: Vec<Record>,
+    /// The body of the last, if it is a page. A document waits its turn in the store, not in memory.
+    pub bytes: Option<Vec<u8>>,
 }
 
-impl Visit<'_> {
-    pub(super) async fn check(&mut self, mut record: Record) -> Result<()> {
-        if let Some(twin) = self.store.checked_for_another_site(&record, self.context.run)? {
-            return self.take_twin(record, twin);
-        }
-        let mut hops: Vec<Hop> = Vec::new();
-        let mut asked = vec![record.address().clone()];
+pub(super) struct Check<'v, 'a> {
+    pub cx: SiteContext<'a>,
+    pub fetcher: &'v mut Fetcher<'a>,
+    pub discovery: &'v mut Discovery<'a>,
+    pub restraint: &'v mut Restraint<'a>,
+}
+
+impl Check<'_, '_> {
+    pub async fn run(mut self, mut id: UrlId) -> Result<Checked> {
+        let cx = self.cx;
+        let mut checked = Checked::default();
+        let mut asked = vec![cx.record(id)?.address().clone()];
+        let mut turn = cx.context.turn_at(&asked[0]).await;
         loop {
             let url = asked[asked.len() - 1].clone();
-            let (answer, is_doubted) = self.ask(&record, &url).await?;
-            // A reader may have given it a version while the request was out.
-            record = self.store.record(record.id)?;
-            let redirect = match &answer {
-                Answer::Response(response) => {
-                    response.redirect(&url).map(|target| (target, is_permanent(response)))
+            let Some(heard) = self.hear(id, &url, &mut checked).await? else { return Ok(checked) };
+            let event = match heard {
+                Heard::Event(event) => event,
+                Heard::Passing(problem) => {
+                    checked.records.push(self.fail_for_now(id, problem)?);
+                    return Ok(checked);
                 }
-                _ => None,
+                Heard::Body(copy, bytes) => {
+                    let (bytes, packed) = pack(bytes).await?;
+                    checked.bytes = (!copy.media.is_document()).then_some(bytes);
+                    let store = || {
+                        self.conclude(id, Event::Copied(Copy { body: cx.store.add_body(&packed)?, ..copy }))
+                    };
+                    checked.records.push(cx.store.write(store)?);
+                    return Ok(checked);
+                }
+                Heard::Redirect { to, .. }
+                    if link_kind::is_sign_in(&to) && !link_kind::is_sign_in(&asked[0]) =>
+                {
+                    let detail = format!("redirects to a sign-in page, {}", &to[..url::Position::AfterPath]);
+                    Event::Failed(Problem::new(Trouble::LoginRequired, detail))
+                }
+                Heard::Redirect { to, sets_cookie, .. }
+                    if asked.contains(&to) || asked.len() > MOST_REDIRECTS =>
+                {
+                    let detail = match sets_cookie {
+                        true => "it redirects until a cookie is sent back, and we keep no cookies",
+                        false => "its redirects go round in a loop, or on too long",
+                    };
+                    let ids: Vec<UrlId> =
+                        checked.records.drain(..).map(|record| record.id).chain([id]).collect();
+                    for id in ids {
+                        checked.records.push(
+                            self.conclude(id, Event::Failed(Problem::new(Trouble::RedirectLoop, detail)))?,
+                        );
+                    }
+                    return Ok(checked);
+                }
+                Heard::Redirect { to, is_permanent, .. } => {
+                    asked.push(to.clone());
+                    if self.is_a_detour(id, &to, is_permanent)? {
+                        continue;
+                    }
+                    let redirect = cx.store.write(|| -> Result<_> {
+                        let redirect =
+                            lead_on(cx, self.discovery, &cx.record(id)?, to.clone(), is_permanent)?;
+                        checked.records.push(self.conclude(id, Event::Redirected(redirect.clone()))?);
+                        Ok(redirect)
+                    })?;
+                    let Ok(next) = redirect.target else { return Ok(checked) };
+                    if checked.records[0].is_start() {
+                        self.discovery.land(checked.records[0].url.clone(), redirect.to)?;
+                    }
+                    let is_loop = checked.records.iter().any(|record| record.id == next);
+                    if !is_loop && !self.is_worth_following(&checked, next)? {
+                        return Ok(checked);
+                    }
+                    drop(turn);
+                    (id, turn) = (next, cx.context.turn_at(&to).await);
+                    continue;
+                }
             };
-            let Some((mut target, is_permanent)) = redirect else {
-                self.record_hops(hops)?;
-                return self.take_answer(record, &url, answer, is_doubted).await;
-            };
-            target.set_fragment(None);
-            if link_kind::is_sign_in(&target) && !link_kind::is_sign_in(&record.url) {
-                self.record_hops(hops)?;
-                let detail = format!("redirects to a sign-in page, {}", &target[..url::Position::AfterPath]);
-                return self.end_in_trouble(&mut record, Trouble::LoginRequired, detail);
-            }
-            if asked.contains(&target) || asked.len() > MOST_REDIRECTS {
-                let mut records = hops.into_iter().map(|hop| hop.record).chain([record]);
-                let detail = || "its redirects go round in a loop, or on too long".to_owned();
-                return records.try_for_each(|mut record| {
-                    self.end_in_trouble(&mut record, Trouble::RedirectLoop, detail())
-                });
-            }
-            let spelling = canonical(target.clone());
-            let admission = self.judge.redirect(&spelling, record.found.admission);
-            if self.is_a_detour(&record, &spelling, is_permanent, admission) {
-                asked.push(target);
-                continue;
-            }
-            let found =
-                |admission| Found { admission, address: None, in_sitemap: false, ..record.found.clone() };
-            let next = match admission {
-                Ok(admission) => Ok(self.admit(&spelling, found(admission))?.0),
-                Err(skip) => Err(skip),
-            };
-            hops.push(Hop { record, target: spelling, is_permanent, next });
-            let Ok(next) = next else { return self.record_hops(hops) };
-            record = self.store.record(next)?;
-            if self.is_done(&record) || self.hold_back(&mut record)? {
-                return self.record_hops(hops);
-            }
-            asked.push(target);
+            checked.records.push(self.conclude(id, event)?);
+            return Ok(checked);
         }
+    }
+
+    /// None if the URL is left for later, or has been dealt with here.
+    async fn hear(&mut self, id: UrlId, url: &Url, checked: &mut Checked) -> Result<Option<Heard>> {
+        let cx = self.cx;
+        let record = cx.record(id)?;
+        let is_retry = cx.context.tries.borrow().contains_key(&id);
+        if !is_retry && self.discovery.urls.key(url) == self.discovery.urls.key(&record.url) {
+            let mut elsewhere = cx.store.records_elsewhere(&record, cx.run)?.into_iter();
+            if let Some(heard) = elsewhere.find_map(Heard::second_hand) {
+                return Ok(Some(heard));
+            }
+        }
+        let (answer, is_contested) = self.fetcher.ask(id, url).await?;
+        let record = cx.record(id)?;
+        Ok(match answer {
+            Answer::Response(response) => Some(Heard::of_response(cx, &record, url, response, is_contested)?),
+            Answer::Failed(failure) => Some(Heard::of_failure(failure)),
+            Answer::Challenge(wall) => {
+                cx.context.tries.borrow_mut().remove(&id);
+                checked.records.push(self.fetcher.challenged(id, url, wall)?);
+                None
+            }
+            Answer::Refused(refusal) => {
+                let holds_pages = self.discovery.judge.scope.has_pages_on(url);
+                if let Some(event) = self.fetcher.refused(&record, url, &refusal, holds_pages)? {
+                    cx.context.tries.borrow_mut().remove(&id);
+                    cx.apply(id, event)?;
+                }
+                None
+            }
+        })
+    }
+
+    fn conclude(&mut self, id: UrlId, event: Event) -> Result<Record> {
+        self.fetcher.checked += 1;
+        self.cx.context.tries.borrow_mut().remove(&id);
+        let record = self.cx.apply(id, event)?;
+        if record.check.trouble() == Some(Trouble::RateLimited) {
+            self.fetcher.report_closed(record.address());
+        }
+        Ok(record)
+    }
+
+    /// A second try goes to the back of the queue, so that one broken page does not look like a failing host.
+    fn fail_for_now(&mut self, id: UrlId, problem: Problem) -> Result<Record> {
+        let tries = 1 + self.cx.context.tries.borrow().get(&id).copied().unwrap_or(0);
+        let record = self.conclude(id, Event::Failed(problem))?;
+        if tries < Conduct::TRIES {
+            self.cx.context.tries.borrow_mut().insert(id, tries);
+            let rank = if record.is_start() { Rank::Start } else { Rank::Retry };
+            self.discovery.urls.frontier.promote(id, rank, 1.0 / tries as f32);
+        }
+        Ok(record)
     }
 
     /// Whether a redirect's target only stands in for its source: the same address with a session id,
     /// or a document's passing address at a store. What it gives is kept under the source.
-    fn is_a_detour(
-        &self,
-        record: &Record,
-        target: &Url,
-        is_permanent: bool,
-        admission: Result<Admission, Skip>,
-    ) -> bool {
-        let is_document =
-            record.found.admission == Admission::Document && admission == Ok(Admission::Document);
-        identity(target) == identity(&record.url)
-            || (is_document && !is_permanent && self.known(target).is_none())
+    fn is_a_detour(&self, id: UrlId, to: &Url, is_permanent: bool) -> Result<bool> {
+        let (record, Discovery { judge, urls, .. }) = (self.cx.record(id)?, &*self.discovery);
+        let target = canonical(to.clone());
+        let is_file = record.found.is_file && judge.redirect(&target, &record.found).is_ok();
+        Ok(urls.key(&target) == urls.key(&record.url)
+            || (is_file && !is_permanent && urls.known(&target).is_none()))
     }
 
-    /// Sends the validators that `url` itself gave. Also says whether the server has called this body unchanged.
-    async fn ask(&mut self, record: &Record, url: &Url) -> Result<(Answer, bool)> {
-        let now = self.context.now();
-        let copy = record
-            .copy
-            .as_ref()
-            .filter(|_| identity(record.copied_from()) == identity(&canonical(url.clone())));
-        let trust = self.store.trust(host_name(url), now)?;
-        let validators = copy.map(|copy| copy.validators.to_send(trust)).unwrap_or_default();
-        let answer = self.pass.get(url, &validators).await?;
-        let Answer::Response(response) = &answer else { return Ok((answer, false)) };
-        let is_old = copy.is_some_and(|copy| now.since(copy.copied_at) >= Conduct::SPOT_CHECK_AGE);
-        if response.status == 304 && is_old && self.spot_checks_left > 0 && self.requests_left() > 0 {
-            self.spot_checks_left -= 1;
-            return Ok(match self.pass.get(url, &Validators::default()).await? {
-                Answer::Response(whole) if whole.is_success() => (Answer::Response(whole), true),
-                Answer::Challenge(wall) => (Answer::Challenge(wall), false),
-                _ => (answer, false),
-            });
+    /// Where a live page now leads is judged afresh, even if it was left out before.
+    fn is_worth_following(&mut self, checked: &Checked, next: UrlId) -> Result<bool> {
+        let mut target = self.cx.record(next)?;
+        if !target.is_live() && checked.records.iter().any(Record::is_live) {
+            target = self.discovery.urls.make_due(next)?;
         }
-        let is_same_etag = validators.etag.is_some() && validators.etag == response.validators.etag;
-        Ok((answer, is_same_etag))
-    }
-
-    fn record_hops(&mut self, hops: Vec<Hop>) -> Result<()> {
-        let (Some(first), Some(last)) = (hops.first(), hops.last()) else { return Ok(()) };
-        let start =
-            Some(first.record.url.clone()).filter(|_| first.record.found.admission == Admission::Start);
-        let end = last.next.is_ok().then(|| last.target.clone());
-        self.checked += 1;
-        self.store.write(|| {
-            start.zip(end).map_or(Ok(()), |(start, end)| self.land(start, end))?;
-            hops.into_iter().try_for_each(|hop| self.record_hop(hop))
-        })
-    }
-
-    /// Notes where a start URL has led. Where it led before stays in scope, as this may be a detour.
-    pub(super) fn land(&mut self, start: Url, end: Url) -> Result<()> {
-        let landing = Landing { start, end };
-        let landings = &mut self.memory.landings;
-        if self.judge.scope.starts().any(|listed| listed == landing.start) && !landings.contains(&landing) {
-            landings.insert(0, landing);
-            self.judge.scope = Scope::new(self.site, landings);
-            self.judged.clear();
-            self.store.save_site_memory(&self.site.id, &self.memory)?;
-        }
-        Ok(())
-    }
-
-    fn record_hop(&mut self, hop: Hop) -> Result<()> {
-        let Hop { mut record, target, is_permanent, next } = hop;
-        let (run, now) = (self.context.run, self.context.now());
-        let away_since = *record.check.away_since.get_or_insert(now);
-        if is_permanent
-            || (now.since(away_since) >= LONGEST_WAIT && record.is_live() && self.start_is_healthy()?)
-        {
-            self.store.retire(&mut record, run, now, GoneReason::Moved, Some(target.to_string()))?;
-        } else if record.standing.state == State::New {
-            self.store.set_aside(&mut record)?;
-        }
-        let detail = match next {
-            Ok(next) => {
-                self.store.save_redirect(record.id, next)?;
-                format!("redirects to {target}")
-            }
-            Err(reason) => {
-                let is_document = record.found.admission == Admission::Document;
-                let link = SkippedLink {
-                    url: &target,
-                    reason,
-                    text: &record.found.link_text,
-                    is_send: true,
-                    is_document,
-                };
-                self.store.add_skipped(&self.site.id, record.id, &link)?;
-                format!("redirects to {target}, but {}", reason.explanation())
-            }
-        };
-        if record.is_live() && (record.found.admission != Admission::Start || next.is_err()) {
-            return self.end_in_trouble(&mut record, Trouble::Diverted, detail);
-        }
-        record.check.clear(run);
-        self.end_with_nothing_to_read(&mut record, Outcome::Redirected, detail)
+        Ok(!self.cx.is_done(&target) && !self.restraint.holds_back(&target, self.discovery)?)
     }
 }
 
-fn is_permanent(response: &Response) -> bool {
-    matches!(response.status, 301 | 308)
+/// Lets a redirect's target in, or notes why not.
+pub(super) fn lead_on(
+    cx: SiteContext,
+    discovery: &mut Discovery,
+    source: &Record,
+    to: Url,
+    is_permanent: bool,
+) -> Result<Redirect> {
+    let to = canonical(to);
+    let target = match discovery.judge.redirect(&to, &source.found) {
+        Ok(found) => Ok(discovery.urls.admit(&to, found)?.0),
+        Err(reason) => {
+            let (text, is_document) = (&source.found.link_text, source.found.is_file);
+            let is_send = !source.found.admission.is_explored();
+            cx.store.add_skipped(
+                &cx.site.id,
+                source.id,
+                &SkippedLink { url: &to, reason, text, is_send, is_document },
+            )?;
+            if is_document && is_send && !source.is_live() {
+                cx.note(&format!(
+                    "{} was not read: it redirects to {to}, but {}.",
+                    source.url,
+                    reason.explanation()
+                ))?;
+            }
+            Err(reason.explanation())
+        }
+    };
+    Ok(Redirect { to, target, is_permanent })
 }

@@ -1,42 +1,47 @@
 //! A visit to one site: its start pages, its sitemaps, then every URL that is due.
+//!
+//! It is made of parts that each own their state. `Walk` is the loop that joins them, and none of them changes a URL's
+//! record except by giving an event to the store.
 
 mod answers;
 mod check;
-mod copies;
-mod families;
-mod follow;
-mod holds;
+mod discovery;
+mod doubts;
+mod fetcher;
+mod frontier;
+mod harvest;
+mod intake;
 mod jobs;
-mod known;
-mod not_found;
 mod notes;
-mod pages;
-mod prepare;
+mod readings;
 mod resources;
+mod restraint;
 mod scripts;
+mod settlement;
+mod site_context;
 mod sitemaps;
-mod sweep;
+mod stand_ins;
+mod stock;
+mod traps;
+mod twins;
+mod urls;
+mod walk;
 
-use std::collections::HashSet;
-
-use url::Origin;
-
-use self::families::Families;
-use self::follow::Judged;
-use self::holds::Holds;
-use self::jobs::JobState;
-use self::known::KnownUrls;
-use self::not_found::Wordings;
-use self::pages::PagesInHand;
+use self::discovery::Discovery;
+use self::fetcher::Fetcher;
+use self::frontier::Rank;
+use self::jobs::Inspection;
+use self::settlement::Course;
+use self::site_context::SiteContext;
+use self::sitemaps::Sitemaps;
+use self::walk::Walk;
 use super::context::Context;
-use super::frontier::{Frontier, Rank};
 use super::{Event, Result};
-use crate::config::{Conduct, Site};
-use crate::fetch::Pass;
-use crate::rules::follow::Judge;
-use crate::rules::revisit::SiteHistory;
+use crate::config::Site;
+use crate::discover::exploring::Allowance;
+use crate::lifecycle::verdict::Verdict;
+use crate::lifecycle::{Record, UrlId};
 use crate::rules::scope::Scope;
-use crate::store::{SiteMemory, Store, VisitRow};
 use crate::time::Timestamp;
 
 /// Fewer requests than this say little of a site's speed.
@@ -53,150 +58,130 @@ pub(super) enum Ending {
 }
 
 pub(super) struct Visit<'a> {
-    context: &'a Context<'a>,
-    store: &'a Store,
-    site: &'a Site,
-    conduct: &'a Conduct,
-    pass: Pass<'a>,
-    judge: Judge<'a>,
-    allowance: u64,
-    may_be_set_aside: bool,
-    memory: SiteMemory,
-    history: SiteHistory,
-    row: VisitRow,
-    known: KnownUrls,
-    frontier: Frontier,
-    pages: PagesInHand,
-    judged: Judged,
-    families: Families,
-    wordings: Wordings,
-    holds: Holds,
-    job: JobState,
-    /// Origins whose closing is on the report already.
-    reported_closed: HashSet<Origin>,
-    /// How many more copies are to be fetched in full, to test the server's 304s.
-    spot_checks_left: u64,
-    checked: u64,
-    /// URLs left for want of allowance, and those left for any reason.
-    unaffordable: u64,
-    deferred: u64,
-    come_back_at: Option<Timestamp>,
+    walk: Walk<'a>,
+    course: Course,
+    is_first: bool,
 }
 
 impl<'a> Visit<'a> {
-    pub fn new(
+    /// Also gives the site's records as it finds them.
+    fn new(cx: SiteContext<'a>, allowance: u64, may_be_set_aside: bool) -> Result<(Self, Vec<Record>)> {
+        let (memory, course) = (cx.store.site_memory(&cx.site.id)?, cx.learnt::<Course>()?);
+        let records = stock::review(cx, &Scope::new(cx.site, &memory.landings))?;
+        let live = records.iter().filter(|record| record.is_live()).count() as u64;
+        let fetcher = Fetcher::new(cx, allowance, may_be_set_aside, live);
+        let discovery = Discovery::new(cx, memory.landings, &records)?;
+        let mut walk =
+            Walk::new(cx, fetcher, discovery, Allowance::new(!course.is_explored, live), &records)?;
+        walk.tests_refusals = course.was_cut_by_refusals;
+        Ok((Self { walk, course, is_first: memory.last_visited.is_none() }, records))
+    }
+
+    pub async fn pay(
         context: &'a Context<'a>,
         site: &'a Site,
         allowance: u64,
         may_be_set_aside: bool,
-    ) -> Result<Self> {
-        let store = &*context.store;
-        let conduct = context.config.conduct(site.job);
-        let memory = store.site_memory(&site.id)?;
-        Ok(Self {
-            context,
-            store,
-            site,
-            conduct,
-            pass: Pass::new(&context.gate, site, conduct),
-            judge: Judge { scope: Scope::new(site, &memory.landings), vocabulary: context.vocabulary },
-            allowance,
-            may_be_set_aside,
-            memory,
-            history: store.site_history(&site.id)?,
-            row: store.visit(context.run, &site.id)?,
-            known: KnownUrls::default(),
-            frontier: Frontier::default(),
-            pages: PagesInHand::default(),
-            judged: Judged::default(),
-            families: Families::new(store.families(&site.id)?),
-            wordings: Wordings::default(),
-            holds: Holds::default(),
-            job: JobState::default(),
-            reported_closed: HashSet::new(),
-            spot_checks_left: 0,
-            checked: 0,
-            unaffordable: 0,
-            deferred: 0,
-            come_back_at: None,
-        })
-    }
-
-    pub async fn run(mut self) -> Result<Ending> {
-        let started = self.context.clock.uptime();
-        self.prepare()?;
-        self.begin_job()?;
-        self.work_through(Rank::Start).await?;
-        self.judge_again_if_scope_changed().await?;
-        self.do_job().await?;
-
-        if self.pass.requests >= REQUESTS_TO_TIME {
-            let mean = (self.context.clock.uptime() - started).div_f64(self.pass.requests as f64);
-            self.memory.per_request = Some(mean.max(self.pass.gap()));
-        }
-        let ending = match self.come_back_at {
-            Some(until) => Ending::SetAside(until),
-            None if self.unaffordable == 0 => Ending::Complete,
-            None if self.checked == 0 => Ending::Stuck,
-            None => Ending::CutShort,
+    ) -> Result<Ending> {
+        let started = context.clock.uptime();
+        let (mut visit, records) = Self::new(SiteContext::new(context, site), allowance, may_be_set_aside)?;
+        stock::begin(&mut visit.walk, &records)?;
+        let mut inspection = Inspection::begin(&mut visit.walk)?;
+        let stopped_by = match &mut inspection {
+            Some(inspection) => visit.inspect(inspection, records).await.map(|()| None)?,
+            None => visit.harvest(records).await?,
         };
-        self.store.write(|| {
-            self.conclude_job(&ending)?;
-            self.wind_up(&ending)
-        })?;
-        let (site, requests, deferred) = (self.site, self.pass.requests, self.deferred);
-        (self.context.progress)(Event::Visited { site, requests, deferred });
+        let pass = &visit.walk.fetcher.pass;
+        let mean = (context.clock.uptime() - started).div_f64(pass.requests.max(1) as f64);
+        let per_request = (pass.requests >= REQUESTS_TO_TIME).then(|| mean.max(pass.gap()));
+        let ending = context.store.write(|| visit.wind_up(stopped_by, inspection, per_request))?;
+        let Fetcher { pass, deferred, .. } = &visit.walk.fetcher;
+        (context.progress)(Event::Visited { site, requests: pass.requests, deferred: *deferred });
         Ok(ending)
     }
 
-    /// Deals with every URL down to the rank `last`, and with the links that they yield.
-    async fn work_through(&mut self, last: Rank) -> Result<()> {
-        loop {
-            let next = self.frontier.next_rank().filter(|rank| *rank <= last);
-            // A page still being read may hold something better than a stepping stone or a second try.
-            let must_wait = next.is_none_or(|rank| rank > Rank::Usual);
-            if self.take_reading(must_wait).await? {
-                continue;
+    /// Takes in copies whose OCR ended after the site's visit did. It sends no request.
+    pub async fn take_scans(context: &'a Context<'a>, site: &'a Site, scans: &[UrlId]) -> Result<()> {
+        let cx = SiteContext::new(context, site);
+        let is_unread = |id: &&UrlId| {
+            cx.record(**id).is_ok_and(|record| record.unread().is_some() && record.has_document())
+        };
+        let unread: Vec<UrlId> = scans.iter().filter(is_unread).copied().collect();
+        if !unread.is_empty() {
+            let (Self { mut walk, .. }, _) = Self::new(cx, 0, false)?;
+            for id in unread {
+                walk.intake.doubts.believe(id);
+                walk.readings.start(&cx.record(id)?, None);
             }
-            self.context.readers.check()?;
-            let Some(id) = next.and_then(|_| self.frontier.take(self.requests_left())) else { return Ok(()) };
-            let mut record = self.store.record(id)?;
-            if self.is_done(&record)
-                || self.is_unwanted(&mut record)?
-                || self.hold_back(&mut record)?
-                || self.put_back(&record)
-            {
-                continue;
-            }
-            if self.requests_left() == 0 {
-                self.defer_for_budget();
-            } else {
-                self.check(record).await?;
-            }
+            walk.read_all().await?;
+            cx.store.recount(&site.id)?;
         }
+        Ok(())
     }
 
-    fn requests_left(&self) -> u64 {
-        let own = self.allowance.saturating_sub(self.pass.requests);
-        self.context.gate.budget().requests.map_or(own, |left| left.min(own))
-    }
-
-    fn defer_for_budget(&mut self) {
-        self.unaffordable += 1;
-        self.deferred += 1;
-    }
-
-    fn wind_up(&mut self, ending: &Ending) -> Result<()> {
-        let records = self.sweep()?;
-        self.note_what_went_amiss(&records)?;
-        self.row.bytes += self.pass.bytes;
-        self.row.deferred = self.deferred;
-        self.row.is_complete = matches!(ending, Ending::Complete);
-        if self.pass.requests > 0 || self.checked > 0 {
-            self.memory.last_visited = Some(self.context.now());
+    /// Gives the verdict that ended it early, if one did.
+    async fn harvest(&mut self, records: Vec<Record>) -> Result<Option<Verdict>> {
+        let walk = &mut self.walk;
+        let mut stopped_by = harvest::open(walk, records.iter().any(Record::is_live)).await?;
+        if stopped_by.is_none() {
+            stock::judge_again(walk, &records).await?;
+            drop(records);
+            Sitemaps::read(walk, self.is_first).await?;
+            stopped_by = harvest::check_all(walk, &self.course).await?;
         }
-        self.store.save_visit(self.context.run, &self.site.id, &self.row)?;
-        self.store.save_site_memory(&self.site.id, &self.memory)?;
-        Ok(self.store.recount(&self.site.id)?)
+        if let Some(verdict) = &stopped_by {
+            harvest::release(walk, verdict).await?;
+            let is_left = |record: &&Record| record.is_live() && record.check.run != Some(walk.cx.run);
+            walk.fetcher.deferred =
+                walk.fetcher.deferred.max(walk.cx.records()?.iter().filter(is_left).count() as u64);
+        }
+        Ok(stopped_by)
+    }
+
+    async fn inspect(&mut self, inspection: &mut Inspection, records: Vec<Record>) -> Result<()> {
+        let walk = &mut self.walk;
+        walk.through(Rank::Start).await?;
+        stock::judge_again(walk, &records).await?;
+        let gets_left = walk.fetcher.pass.gets_left.take();
+        Sitemaps::read(walk, self.is_first).await?;
+        walk.fetcher.pass.gets_left = gets_left;
+        inspection.check_pages(walk).await
+    }
+
+    fn wind_up(
+        &mut self,
+        stopped_by: Option<Verdict>,
+        inspection: Option<Inspection>,
+        per_request: Option<std::time::Duration>,
+    ) -> Result<Ending> {
+        let (cx, walk) = (self.walk.cx, &mut self.walk);
+        let ending = match walk.fetcher.come_back_at {
+            Some(until) => Ending::SetAside(until),
+            None if walk.fetcher.unaffordable == 0 || stopped_by.is_some() => Ending::Complete,
+            None if walk.fetcher.checked == 0 => Ending::Stuck,
+            None => Ending::CutShort,
+        };
+        let is_complete = matches!(ending, Ending::Complete);
+        let (mut verdict, records) = harvest::judge(walk)?;
+        if let Some(event) = stopped_by.and_then(|verdict| verdict.event) {
+            (verdict.event, verdict.is_sound) = (Some(event), false);
+        }
+        let records = settlement::settle(walk, records, &verdict, &mut self.course, is_complete)?;
+        if let Some(inspection) = inspection {
+            inspection.conclude(walk, is_complete)?;
+        }
+        let has_closed_host = notes::note_what_went_amiss(walk, &records)?;
+        self.course.was_cut_by_refusals = has_closed_host && walk.has_start_answered()?;
+        self.course.is_explored |= is_complete && verdict.is_sound;
+        cx.learn(&self.course)?;
+        let Fetcher { pass, deferred, checked, .. } = &walk.fetcher;
+        if pass.requests > 0 || *checked > 0 {
+            cx.store.save_visited(&cx.site.id, cx.now(), per_request)?;
+        }
+        let is_whole = is_complete && verdict.is_sound && *deferred == 0 && !walk.restraint.has_cut_exploring;
+        cx.store.end_visit(cx.run, &cx.site.id, pass.bytes, *deferred, is_complete)?;
+        cx.store.save_whole(&cx.site.id, is_whole)?;
+        cx.store.recount(&cx.site.id)?;
+        Ok(ending)
     }
 }

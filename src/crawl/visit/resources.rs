@@ -1,79 +1,92 @@
-//! Sitemaps, scripts and their data: fetched through the gate at most once a run, and revalidated.
+//! Sitemaps, feeds, scripts and their data: fetched through the gate at most once a run, and revalidated.
 
 use url::Url;
 
-use super::Visit;
+use super::fetcher::Fetcher;
+use super::site_context::SiteContext;
+use super::urls::Urls;
 use crate::config::host_name;
 use crate::crawl::Result;
+use crate::crawl::context::Bodiless;
 use crate::fetch::{Answer, Refusal};
+use crate::lifecycle::Found;
 use crate::rules::scope::{self, Admission};
-use crate::store::{Found, Resource};
+use crate::store::Resource;
 
 const MOST_REDIRECTS: usize = 5;
 
 pub(super) enum Fetched {
     /// With the address that gave it.
     Found(Url, Resource),
-    /// It does not exist, or is not ours to ask for. Asking again would change nothing.
+    /// It does not exist, or is not on the site. Asking again would change nothing.
     Absent,
+    /// The site keeps it from us, in this way.
+    Withheld(String),
     Refused(Refusal),
     Failed(String),
 }
 
-impl Visit<'_> {
-    pub(super) async fn resource(&mut self, mut url: Url) -> Result<Fetched> {
+pub(super) struct Resources<'v, 'a> {
+    pub cx: SiteContext<'a>,
+    pub fetcher: &'v mut Fetcher<'a>,
+    pub urls: &'v mut Urls<'a>,
+}
+
+impl Resources<'_, '_> {
+    /// `accept` is a script's own `Accept` header.
+    pub async fn get(&mut self, mut url: Url, accept: Option<&str>) -> Result<Fetched> {
+        let context = self.cx.context;
         for _ in 0..=MOST_REDIRECTS {
             url.set_fragment(None);
-            if scope::bar(self.site, &url).is_some() {
+            if scope::bar(self.cx.site, &url).is_some() {
                 return Ok(Fetched::Absent);
             }
-            let remembered = self.context.bodiless.borrow().get(&url).cloned();
-            let target = match remembered {
-                Some(target) => target,
-                None => match self.ask_for_resource(&url).await? {
+            let _turn = context.turn_at(&url).await;
+            let remembered = context.bodiless.borrow().get(&url).cloned();
+            let bodiless = match remembered {
+                Some(bodiless) => bodiless,
+                None => match self.ask(&url, accept).await? {
                     Ok(fetched) => return Ok(fetched),
-                    Err(target) => {
-                        self.context.bodiless.borrow_mut().insert(url, target.clone());
-                        target
-                    }
+                    Err(bodiless) => context.bodiless.borrow_mut().entry(url).or_insert(bodiless).clone(),
                 },
             };
-            let Some(target) = target else { return Ok(Fetched::Absent) };
-            url = target;
+            match bodiless {
+                Bodiless::Redirect(target) => url = target,
+                Bodiless::Absent => return Ok(Fetched::Absent),
+                Bodiless::Withheld(how) => return Ok(Fetched::Withheld(how)),
+            }
         }
         Ok(Fetched::Absent)
     }
 
-    /// The inner `Err` is an answer without a body, with the redirect's target if it is one.
-    async fn ask_for_resource(&mut self, url: &Url) -> Result<Result<Fetched, Option<Url>>> {
-        let (run, now) = (self.context.run, self.context.now());
-        let stored = match self.store.resource(url)? {
+    async fn ask(&mut self, url: &Url, accept: Option<&str>) -> Result<Result<Fetched, Bodiless>> {
+        let (cx, run) = (self.cx, self.cx.run);
+        let stored = match cx.store.resource(url)? {
             Some(stored) if stored.run == run => return Ok(Ok(Fetched::Found(url.clone(), stored))),
             stored => stored,
         };
-        if let Some(reason) = self.walls_on(url)?.reason_to_rest(url, None) {
+        if let Some(reason) = cx.context.walls(url)?.reason_to_rest(url, None) {
             return Ok(Ok(Fetched::Failed(reason)));
         }
-        let trust = self.store.trust(host_name(url), now)?;
+        let trust = cx.store.trust(host_name(url), cx.now())?;
         let validators = stored.as_ref().map(|stored| stored.validators.to_send(trust)).unwrap_or_default();
-        let response = match self.pass.get(url, &validators).await? {
+        let response = match self.fetcher.pass.get_accepting(url, &validators, accept).await? {
             Answer::Response(response) => response,
             Answer::Failed(failure) => return Ok(Ok(Fetched::Failed(failure.detail))),
-            Answer::Refused(
-                Refusal::OutOfScope(_) | Refusal::RobotsDisallowed(_) | Refusal::PrivateAddress(_),
-            ) => {
+            Answer::Refused(Refusal::OutOfScope(_) | Refusal::PrivateAddress(_)) => {
                 return Ok(Ok(Fetched::Absent));
             }
+            Answer::Refused(Refusal::RobotsDisallowed(line)) => return Ok(Ok(Fetched::Withheld(line))),
             Answer::Refused(refusal) => return Ok(Ok(Fetched::Refused(refusal))),
             Answer::Challenge(wall) => {
                 // Its record is what makes later runs leave it alone.
-                let (id, _) = self.admit(url, Found::by(Admission::Support, None))?;
-                self.take_challenge(&mut self.store.record(id)?, url, wall)?;
+                let (id, _) = self.urls.admit(url, Found::by(Admission::Support, None))?;
+                self.fetcher.challenged(id, url, wall)?;
                 return Ok(Ok(Fetched::Refused(Refusal::HostChallenged(wall))));
             }
         };
-        let resource = match stored {
-            Some(mut stored) if response.status == 304 => {
+        let resource = match (stored, response.redirect(url)) {
+            (Some(mut stored), _) if response.status == 304 => {
                 stored.validators.update(response.validators);
                 Resource { run, ..stored }
             }
@@ -84,9 +97,11 @@ impl Visit<'_> {
             _ if response.status >= 500 || response.is_transient() => {
                 return Ok(Ok(Fetched::Failed(response.status_line())));
             }
-            _ => return Ok(Err(response.redirect(url))),
+            (_, Some(target)) => return Ok(Err(Bodiless::Redirect(target))),
+            _ if matches!(response.status, 404 | 410) => return Ok(Err(Bodiless::Absent)),
+            _ => return Ok(Err(Bodiless::Withheld(response.status_line()))),
         };
-        self.store.save_resource(url, &resource, now)?;
+        cx.store.save_resource(url, &resource, cx.now())?;
         Ok(Ok(Fetched::Found(url.clone(), resource)))
     }
 }

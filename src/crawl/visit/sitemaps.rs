@@ -1,177 +1,302 @@
-//! Sitemaps: for the pages that no link reaches, and for hints of what has changed.
+//! Sitemaps and feeds: for the pages that no link reaches, and for hints of what has changed.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
+use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::Visit;
 use super::resources::Fetched;
+use super::site_context::SiteContext;
+use super::walk::Walk;
 use crate::config::{HostPattern, Job};
 use crate::crawl::Result;
-use crate::extract::sitemap::{self, Entry};
-use crate::rules::scope::{self, Admission};
-use crate::store::{Found, UrlId};
+use crate::extract::sitemap::{self, Sitemap};
+use crate::lifecycle::{Event, Found, UrlId};
+use crate::rules::scope;
+use crate::store::{Learnt, Resource};
 use crate::time::Timestamp;
 
 /// Any site's sitemaps may cost this many requests, and a large site's one for every ten of its URLs.
 const LEAST_ALLOWED: usize = 12;
 const URLS_FOR_EACH_REQUEST: usize = 10;
-/// A longer index has this many of its files tried, and one more for every few URLs in scope that they list.
-const TRIED_OF_A_LONG_INDEX: usize = 2;
-const URLS_THAT_EARN_A_REQUEST: usize = 3;
-/// Lists of things that are never guidance.
+/// Of a longer index, the files that have listed something in scope are read, and this many of the others in turn.
+const TRIED_OF_A_LONG_INDEX: usize = 3;
+/// A small site's sitemap with no more entries than this lists its pages, and not its posts.
+const LONGEST_EXPLORED: usize = 200;
+/// Lists of things that are never guidance, and of things that seldom are.
 const NEVER_USEFUL: [&str; 8] =
     ["image", "video", "author", "users", "post_tag", "-tag", "taxonom", "category"];
+const SELDOM_USEFUL: [&str; 4] = ["posts-post", "post-sitemap", "event", "news"];
+const MOST_FEEDS: usize = 2;
 
-/// What the sitemaps say of the site's URLs.
-#[derive(Default)]
-struct Listed {
-    /// Each one's date, and whether the sitemap alone would let it in.
-    urls: HashMap<UrlId, (Option<Timestamp>, bool)>,
-    /// Some could not be read, so what they leave out may yet be in them.
-    is_partial: bool,
+/// The feeds that each start page or home page names.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Feeds(BTreeMap<Url, Vec<Url>>);
+
+impl Learnt for Feeds {
+    const NAME: &'static str = "feeds 1";
 }
 
-impl Visit<'_> {
-    pub(super) async fn read_sitemaps(&mut self) -> Result<()> {
+impl Feeds {
+    pub fn note(cx: SiteContext, page: &Url, named: &[String]) -> Result<()> {
+        let Self(mut feeds) = cx.learnt()?;
+        let own: Vec<Url> = named
+            .iter()
+            .filter_map(|feed| Url::parse(feed).ok())
+            .filter(|feed| scope::bar(cx.site, feed).is_none())
+            .take(MOST_FEEDS)
+            .collect();
+        let had_some = feeds.remove(page).is_some();
+        feeds.extend((!own.is_empty()).then(|| (page.clone(), own)));
+        if cx.site.job == Job::Harvest && (had_some || !feeds.is_empty()) {
+            cx.learn(&Self(feeds))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Where the reading of long indexes has got to.
+#[derive(Default, Serialize, Deserialize)]
+struct Rota {
+    useful: BTreeSet<Url>,
+    turn: usize,
+}
+
+impl Learnt for Rota {
+    const NAME: &'static str = "sitemap rota 1";
+}
+
+/// What the sitemaps and feeds say of one URL. The flags are whether each would let it in by itself.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    lastmod: Option<Timestamp>,
+    in_sitemap: bool,
+    in_feed: bool,
+}
+
+pub(super) struct Sitemaps<'v, 'a> {
+    walk: &'v mut Walk<'a>,
+    rota: Rota,
+    entries: HashMap<UrlId, Entry>,
+    /// Some file was not read, and it says nothing about the URLs that it may list.
+    is_partial: bool,
+    asked: HashSet<Url>,
+}
+
+impl<'v, 'a> Sitemaps<'v, 'a> {
+    pub async fn read(walk: &'v mut Walk<'a>, is_first_visit: bool) -> Result<()> {
+        let cx = walk.cx;
         // On a first visit, a few requests are better spent on the start page's links.
         let needed =
-            if self.memory.last_visited.is_some() { self.history.sitemap_requests().max(1) } else { 4 };
-        if self.row.sitemaps_read || self.requests_left() < u64::from(needed) || !self.start_is_healthy()? {
+            if is_first_visit { 4 } else { cx.store.site_history(&cx.site.id)?.sitemap_requests().max(1) };
+        if cx.store.visit(cx.run, &cx.site.id)?.sitemaps_read
+            || walk.fetcher.requests_left() < u64::from(needed)
+            || !walk.has_start_answered()?
+        {
             return Ok(());
         }
-        let (requests_before, mut listed) = (self.pass.requests, Listed::default());
-        for home in self.origins_with_pages()? {
-            match self.pass.sitemaps_named_for(&home).await? {
-                None => listed.is_partial = true,
-                Some(named) if named.is_empty() => self.read_usual_sitemap(&home, &mut listed).await?,
-                Some(named) => self.read_from(named.into(), &mut listed).await?,
+        let requests_before = walk.fetcher.pass.requests;
+        let mut sitemaps = Self {
+            walk,
+            rota: cx.learnt()?,
+            entries: HashMap::new(),
+            is_partial: false,
+            asked: HashSet::new(),
+        };
+        for home in sitemaps.origins_with_pages()? {
+            match sitemaps.walk.fetcher.pass.sitemaps_named_for(&home).await? {
+                None => sitemaps.is_partial = true,
+                Some(named) if named.is_empty() => {
+                    sitemaps.read_all(home.join("/sitemap.xml").into_iter().collect(), false).await?
+                }
+                Some(named) => sitemaps.read_all(named, true).await?,
             }
         }
-        let (now, requests) = (self.context.now(), (self.pass.requests - requests_before) as u32);
-        self.store.write(|| {
-            for mut record in self.store.records_of_site(&self.site.id)? {
-                let entry = listed.urls.get(&record.id).copied();
-                let Some((lastmod, in_sitemap)) = entry.or((!listed.is_partial).then_some((None, false)))
-                else {
-                    continue;
-                };
-                if record.check.history.note_lastmod(lastmod, now) {
-                    self.store.save_check(record.id, &record.check)?;
-                }
-                if std::mem::replace(&mut record.found.in_sitemap, in_sitemap) != in_sitemap {
-                    self.store.save_found(record.id, &record.found)?;
-                }
-            }
-            let had_lastmod = listed.urls.values().any(|(lastmod, _)| lastmod.is_some());
-            self.store
-                .amend_site_history(&self.site.id, |site| site.note_sitemap(now, requests, had_lastmod))?;
-            self.row.sitemaps_read = self.come_back_at.is_none();
-            Ok(self.store.save_visit(self.context.run, &self.site.id, &self.row)?)
-        })
+        let Feeds(feeds) = cx.learnt()?;
+        let was_partial = sitemaps.is_partial;
+        sitemaps.read_all(feeds.into_values().flatten().collect(), false).await?;
+        sitemaps.is_partial = was_partial;
+        let requests = (sitemaps.walk.fetcher.pass.requests - requests_before) as u32;
+        cx.store.write(|| sitemaps.take_in(requests))
     }
 
-    /// The root of each host on which the site is known to have pages.
+    fn take_in(&self, requests: u32) -> Result<()> {
+        let (cx, now) = (self.walk.cx, self.walk.cx.now());
+        for record in cx.records()? {
+            let Some(Entry { lastmod, in_sitemap, in_feed }) =
+                self.entries.get(&record.id).copied().or((!self.is_partial).then(Entry::default))
+            else {
+                continue;
+            };
+            // A feed drops its older entries, though their pages remain.
+            let (in_sitemap, in_feed) =
+                (in_sitemap || self.is_partial && record.found.in_sitemap, in_feed || record.found.in_feed);
+            if record.check.history.clone().note_lastmod(lastmod, now)
+                || (in_sitemap, in_feed) != (record.found.in_sitemap, record.found.in_feed)
+            {
+                cx.apply(record.id, Event::Listed { in_sitemap, in_feed, lastmod })?;
+            }
+        }
+        let had_lastmod = self.entries.values().any(|entry| entry.lastmod.is_some());
+        cx.store.amend_site_history(&cx.site.id, |site| site.note_sitemap(now, requests, had_lastmod))?;
+        if self.walk.fetcher.come_back_at.is_none() {
+            cx.store.mark_sitemaps_read(cx.run, &cx.site.id)?;
+        }
+        if self.rota.turn > 0 { cx.learn(&self.rota) } else { Ok(()) }
+    }
+
+    /// One address on each host on which the site is known to have pages.
     fn origins_with_pages(&self) -> Result<Vec<Url>> {
-        let scope = &self.judge.scope;
-        let pages = self
-            .known
-            .iter()
-            .filter(|(_, known)| known.admission != Admission::Document && !self.site.hosts.is_empty());
-        let mut elsewhere: Vec<Url> = pages.filter_map(|(url, _)| Url::parse(url).ok()).collect();
+        let site = self.walk.cx.site;
         // A monitor keeps to one host, and a profile's other hosts are job boards.
-        let has_one_host = matches!(self.site.job, Job::Monitor | Job::Profile);
-        elsewhere.retain(|url| !has_one_host && self.site.hosts.iter().any(|host| host.matches(url)));
+        let has_others = !site.hosts.is_empty() && !matches!(site.job, Job::Monitor | Job::Profile);
+        let records = if has_others { self.walk.cx.records()? } else { Vec::new() };
+        let pages = records
+            .into_iter()
+            .filter(|record| !record.found.is_file && !record.found.admission.is_explored());
+        let mut elsewhere: Vec<Url> = pages
+            .map(|record| record.url)
+            .filter(|url| site.hosts.iter().any(|host| host.matches(url)))
+            .collect();
         elsewhere.sort_by(|a, b| b.scheme().cmp(a.scheme()).then(a.cmp(b)));
         let mut hosts = HashSet::new();
-        let homes =
-            scope.homes().into_iter().chain(elsewhere).filter(|url| hosts.insert(HostPattern::of(url)));
-        Ok(homes.collect())
+        Ok(self
+            .walk
+            .discovery
+            .judge
+            .scope
+            .homes()
+            .into_iter()
+            .chain(elsewhere)
+            .filter(|url| hosts.insert(HostPattern::of(url)))
+            .collect())
     }
 
-    async fn read_usual_sitemap(&mut self, home: &Url, listed: &mut Listed) -> Result<()> {
-        let Ok(usual) = home.join("/sitemap.xml") else { return Ok(()) };
-        self.read_from([usual].into(), listed).await
-    }
-
-    async fn read_from(&mut self, mut waiting: VecDeque<Url>, listed: &mut Listed) -> Result<()> {
-        let mut allowed = LEAST_ALLOWED.max(self.known.len() / URLS_FOR_EACH_REQUEST);
-        let mut seen = HashSet::new();
-        while let Some(url) = waiting.pop_front() {
-            if seen.len() >= allowed + listed.urls.len() / URLS_THAT_EARN_A_REQUEST
-                || self.requests_left() == 0
-            {
-                listed.is_partial |= self.requests_left() == 0;
+    /// `is_promised` is whether the site has said that these are sitemaps.
+    async fn read_all(&mut self, files: Vec<Url>, is_promised: bool) -> Result<()> {
+        let cx = self.walk.cx;
+        let mut room = LEAST_ALLOWED.max(self.walk.discovery.urls.count() / URLS_FOR_EACH_REQUEST);
+        let mut waiting: VecDeque<(Url, bool)> =
+            self.choose(files, &mut room).into_iter().map(|url| (url, is_promised)).collect();
+        while let Some((url, is_promised)) = waiting.pop_front() {
+            if self.walk.fetcher.requests_left() == 0 {
+                self.is_partial = true;
                 break;
             }
-            if !seen.insert(url.clone()) {
+            if !self.asked.insert(url.clone()) {
                 continue;
             }
-            let (source, file) = match self.resource(url.clone()).await? {
-                Fetched::Found(source, file) => (source, file),
-                Fetched::Absent => {
-                    // A monitor would report all the pages of an index's missing file as lost.
-                    listed.is_partial |= self.site.job == Job::Monitor
-                        && seen.len() > 1
-                        && self.store.resource(&url)?.is_some();
-                    continue;
+            let trouble = match self.walk.resources().get(url.clone(), None).await? {
+                Fetched::Found(source, file) => match self.parse(&url, &source, file).await? {
+                    Ok(sitemap) => {
+                        let is_useful = cx.store.write(|| self.take_entries(&sitemap, &source))?;
+                        if is_useful {
+                            self.rota.useful.insert(url.clone())
+                        } else {
+                            self.rota.useful.remove(&url)
+                        };
+                        let children =
+                            sitemap.sitemaps.iter().filter_map(|child| source.join(&child.url).ok());
+                        waiting.extend(
+                            self.choose(children.collect(), &mut room).into_iter().map(|url| (url, true)),
+                        );
+                        sitemap.is_cut_short.then(|| "it breaks off".to_owned())
+                    }
+                    Err(error) => Some(error.to_string()),
+                },
+                // One that was there before may be back tomorrow.
+                Fetched::Absent if is_promised && cx.store.resource(&url)?.is_some() => {
+                    Some("it is missing".to_owned())
                 }
-                Fetched::Refused(_) | Fetched::Failed(_) => {
-                    listed.is_partial = true;
-                    continue;
+                Fetched::Absent => None,
+                Fetched::Withheld(_) if !is_promised && cx.store.resource(&url)?.is_none() => None,
+                Fetched::Withheld(why) | Fetched::Failed(why) => Some(why),
+                Fetched::Refused(_) => {
+                    self.is_partial = true;
+                    None
                 }
             };
-            match sitemap::read(&file.body) {
-                Ok(sitemap) => {
-                    self.store.write(|| {
-                        sitemap.pages.iter().try_for_each(|entry| self.take_entry(entry, &source, listed))
-                    })?;
-                    let children = sitemap.sitemaps.iter().filter_map(|child| source.join(&child.url).ok());
-                    let room = allowed.saturating_sub(seen.len());
-                    let children = self.in_order_of_promise(children.collect(), room);
-                    if children.len() > room {
-                        allowed = seen.len() + TRIED_OF_A_LONG_INDEX;
-                    }
-                    waiting.extend(children);
-                }
-                Err(_) => {
-                    listed.is_partial = true;
-                    if source == url && url.path() == "/sitemap.xml" {
-                        self.learn_page_for_unknown_addresses(&url, file.body, file.content_type.as_deref())
-                            .await?;
-                    }
-                }
+            if let Some(why) = trouble {
+                self.is_partial = true;
+                cx.note(&format!("The sitemap {url} was not read whole: {why}."))?;
             }
         }
         Ok(())
     }
 
-    fn in_order_of_promise(&self, mut children: Vec<Url>, room: usize) -> Vec<Url> {
-        let name = |url: &Url| url[url::Position::BeforePath..].to_ascii_lowercase();
-        children.retain(|url| scope::bar(self.site, url).is_none());
-        if children.len() > room / 2 {
-            children.retain(|url| !NEVER_USEFUL.iter().any(|word| name(url).contains(word)));
+    async fn parse(
+        &mut self,
+        url: &Url,
+        source: &Url,
+        file: Resource,
+    ) -> Result<Result<Sitemap, sitemap::Error>> {
+        let (read, body) =
+            tokio::task::spawn_blocking(move || (sitemap::read(&file.body), file.body)).await?;
+        if read.is_err() && source == url && url.path() == "/sitemap.xml" {
+            self.walk.intake.twins.learn_catch_all(url, body, file.content_type).await?;
         }
-        children.sort_by_cached_key(|url| {
-            let is_ours = self.context.vocabulary.link_signs(url, "").send > 0
-                || self.judge.scope.by_place(url).is_some();
+        Ok(read)
+    }
+
+    /// The files to read tonight, the likeliest first.
+    fn choose(&mut self, mut files: Vec<Url>, room: &mut usize) -> Vec<Url> {
+        let (site, judge) = (self.walk.cx.site, &self.walk.discovery.judge);
+        files.retain(|url| scope::bar(site, url).is_none() && !self.asked.contains(url));
+        if files.len() > *room / 2 {
+            files.retain(|url| !is_named(url, &NEVER_USEFUL));
+        }
+        files.sort_by_cached_key(|url| {
+            let is_ours =
+                judge.vocabulary.link_signs(url, "").send > 0 || judge.scope.by_place(url).is_some();
             (!is_ours, !url.path().contains("page"))
         });
-        children
+        if files.len() > *room {
+            self.is_partial = true;
+            let (start, count) = (self.rota.turn % files.len(), files.len());
+            let in_turn = (0..count)
+                .map(|step| (start + step) % count)
+                .filter(|at| !self.rota.useful.contains(&files[*at]));
+            let tried: Vec<usize> = in_turn.take(TRIED_OF_A_LONG_INDEX.min(*room)).collect();
+            self.rota.turn = tried.last().map_or(self.rota.turn, |last| last + 1);
+            let is_chosen = |(at, url): &(usize, Url)| tried.contains(at) || self.rota.useful.contains(url);
+            files = files.into_iter().enumerate().filter(is_chosen).map(|(_, url)| url).collect();
+        }
+        *room = room.saturating_sub(files.len());
+        files
     }
 
-    fn take_entry(&mut self, entry: &Entry, sitemap: &Url, listed: &mut Listed) -> Result<()> {
-        let Ok(url) = sitemap.join(&entry.url).map(|url| self.judge.scope.spelling(url)) else {
-            return Ok(());
-        };
-        let (id, is_let_in) = match (self.judge.listed(&url), self.known(&url)) {
-            (Some(admission), _) => {
-                (self.admit(&url, Found { in_sitemap: true, ..Found::by(admission, Some(sitemap)) })?.0, true)
-            }
-            (None, Some(known)) => (known.id, false),
-            (None, None) => return Ok(()),
-        };
-        listed.urls.insert(id, (entry.lastmod, is_let_in));
-        Ok(())
+    /// Says whether the file lists anything that is wanted for its address.
+    fn take_entries(&mut self, sitemap: &Sitemap, source: &Url) -> Result<bool> {
+        let discovery = &mut self.walk.discovery;
+        let is_short =
+            !sitemap.is_feed && sitemap.pages.len() <= LONGEST_EXPLORED && !is_named(source, &SELDOM_USEFUL);
+        let mut is_useful = false;
+        for page in &sitemap.pages {
+            let Ok(url) = source.join(&page.url).map(|url| discovery.judge.spelling(url)) else { continue };
+            let lead = discovery.judge.listed(&url, is_short);
+            let id = match (lead, discovery.urls.known(&url)) {
+                (Some(lead), _) => {
+                    let found = Found {
+                        in_sitemap: !sitemap.is_feed,
+                        in_feed: sitemap.is_feed,
+                        ..lead.found_on(source)
+                    };
+                    discovery.urls.admit(&url, found)?.0
+                }
+                (None, Some(known)) => known.id,
+                (None, None) => continue,
+            };
+            is_useful |= lead.is_some_and(|lead| !lead.admission.is_explored());
+            let entry = self.entries.entry(id).or_default();
+            entry.lastmod = entry.lastmod.max(page.lastmod);
+            *if sitemap.is_feed { &mut entry.in_feed } else { &mut entry.in_sitemap } |= lead.is_some();
+        }
+        Ok(is_useful)
     }
+}
+
+fn is_named(url: &Url, words: &[&str]) -> bool {
+    let name = url[url::Position::BeforePath..].to_ascii_lowercase();
+    words.iter().any(|word| name.contains(word))
 }

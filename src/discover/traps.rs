@@ -9,12 +9,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 use url::{Position, Url};
 
-use super::tokens::Stem;
 use crate::markdown;
 
-/// The waste at which a family is cut off: thirty barren pages in a row, or half as many dates or filters.
+/// The score at which a family is cut off: thirty pages with nothing new in a row, or half as many dates or filters.
 const CUT_OFF_AT: u32 = 300;
-const BARREN: u32 = 10;
+const NOTHING_NEW: u32 = 10;
 /// Numbered pages that differ only by their numbers may yet be real, so they are borne for longer.
 const THIN: u32 = 1;
 const LEAST_NEW_WORDS: usize = 3;
@@ -52,19 +51,19 @@ enum Shape {
 
 /// The addresses that are made the same way as one URL.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Kin {
+pub struct Pattern {
     /// A pattern that people can read, such as `example.org/events/{date}`.
     pub name: String,
     shape: Shape,
 }
 
-impl Kin {
+impl Pattern {
     pub fn of(url: &Url) -> Self {
         let host = &url[Position::BeforeHost..Position::AfterPort];
         let path = url.path().to_ascii_lowercase();
         let query = url.query().unwrap_or_default().to_ascii_lowercase();
         let date = DATE_IN_PATH.find(&path).filter(|date| CALENDAR.is_match(&path[..date.end()]));
-        let (pattern, shape) = if is_growing(url) {
+        let (form, shape) = if is_growing(url) {
             ("/{a path that repeats itself}".to_owned(), Shape::Generated)
         } else if let Some(date) = date {
             (format!("{}/{{date}}", &path[..date.start()]), Shape::Generated)
@@ -81,7 +80,7 @@ impl Kin {
             let shape = if parent.ends_with("/page") { Shape::Counted } else { Shape::Plain };
             (format!("{}/*", numbers_blanked(parent)), shape)
         };
-        Self { name: format!("{host}{pattern}"), shape }
+        Self { name: format!("{host}{form}"), shape }
     }
 
     /// For `/find/autism/north`, on a site that also has `/find/north`.
@@ -106,6 +105,11 @@ impl Kin {
     /// Whether a link to such an address is a find, rather than more of the same machinery.
     pub fn is_a_find(&self) -> bool {
         self.shape != Shape::Generated || self.is_filters()
+    }
+
+    /// Editors make plain addresses. A program may make any number of the others.
+    pub fn is_plain(&self) -> bool {
+        self.shape == Shape::Plain
     }
 
     pub fn is_filters(&self) -> bool {
@@ -141,13 +145,6 @@ pub fn is_growing(url: &Url) -> bool {
     url.path().contains("/www.") || is_endless(url) || most_repeats(url) > 1
 }
 
-/// Whether `url`, which gives the same words as `original`, is only another way to spell it.
-pub fn is_alias(url: &Url, original: &Url) -> bool {
-    url.path() == original.path()
-        || is_growing(url)
-        || Stem::of(url).is_some_and(|stem| Stem::of(original) == Some(stem))
-}
-
 /// An address that no editor made.
 pub fn is_endless(url: &Url) -> bool {
     url.as_str().len() > LONGEST_URL
@@ -178,66 +175,75 @@ pub enum Finds {
 #[derive(Debug, Default)]
 pub struct Family {
     /// Grows with each page that gives nothing, and returns to zero with one that does.
-    pub waste: u32,
+    pub score: u32,
     /// Hashes of what its pages have said in this visit.
     seen: HashSet<u64>,
     hasher: RandomState,
 }
 
 impl Family {
-    pub fn with_waste(waste: u32) -> Self {
-        Self { waste, ..Self::default() }
+    pub fn with_score(score: u32) -> Self {
+        Self { score, ..Self::default() }
+    }
+
+    /// Lets a family that was cut off show, with a page or two, whether it has changed.
+    pub fn reopen(&mut self) {
+        self.score = self.score.min(CUT_OFF_AT - 2 * NOTHING_NEW);
     }
 
     pub fn is_cut_off(&self) -> bool {
-        self.waste >= CUT_OFF_AT
+        self.score >= CUT_OFF_AT
     }
 
     /// Takes in an address that proved not to exist.
     pub fn miss(&mut self) {
-        self.waste += BARREN;
+        self.score += NOTHING_NEW;
     }
 
     pub fn cut_off(&mut self) {
-        self.waste = CUT_OFF_AT;
+        self.score = CUT_OFF_AT;
     }
 
     /// Takes in one page, and says whether it gave nothing.
-    pub fn weigh(&mut self, kin: &Kin, page: &Yield) -> bool {
+    pub fn weigh(&mut self, pattern: &Pattern, page: &Yield) -> bool {
         // A filtered list has many entries. A record, or a page in a tree that reuses its names, has few.
         let is_a_list = page.text.matches("](").count() >= LEAST_ENTRIES;
-        let is_self_made = kin.is_self_made(page.url, page.found_on) || (kin.is_filters() && is_a_list);
-        let shape =
-            if kin.name.ends_with(FILTERS_IN_PATH) && !is_a_list { Shape::Counted } else { kin.shape };
+        let is_self_made =
+            pattern.is_self_made(page.url, page.found_on) || (pattern.is_filters() && is_a_list);
+        let shape = if pattern.name.ends_with(FILTERS_IN_PATH) && !is_a_list {
+            Shape::Counted
+        } else {
+            pattern.shape
+        };
         let is_numbered =
             page.url.path().rsplit('/').take(2).any(|part| part.contains(|c: char| c.is_ascii_digit()));
-        let plain = if is_numbered { THIN } else { BARREN };
-        let waste = if page.finds == Finds::Outside || (!page.is_repeat && !is_self_made) {
+        let plain = if is_numbered { THIN } else { NOTHING_NEW };
+        let score = if page.finds == Finds::Outside || (!page.is_repeat && !is_self_made) {
             0
-        } else if page.finds == Finds::Nothing && kin.shape == Shape::Plain {
+        } else if page.finds == Finds::Nothing && pattern.shape == Shape::Plain {
             // A plain page that leads nowhere new cannot be part of anything endless.
             return false;
         } else if page.is_repeat {
-            if kin.shape == Shape::Plain { plain } else { BARREN }
+            if pattern.shape == Shape::Plain { plain } else { NOTHING_NEW }
         } else {
             let is_first = self.seen.is_empty();
             match (shape, self.learn(shape, page)) {
                 // With nothing to compare it to, it neither clears the family nor counts against it.
-                _ if is_first && self.waste > 0 => return true,
+                _ if is_first && self.score > 0 => return true,
                 (_, true) => 0,
                 (Shape::Plain, false) => plain,
-                (Shape::Counted, false) => BARREN,
-                (Shape::Generated, false) => 2 * BARREN,
+                (Shape::Counted, false) => NOTHING_NEW,
+                (Shape::Generated, false) => 2 * NOTHING_NEW,
             }
         };
-        self.waste = match waste {
+        self.score = match score {
             // A pager among the filters finds things on every page, and must not excuse them all.
-            0 if is_self_made && kin.is_filters() && self.is_cut_off() => self.waste,
-            0 if is_self_made && kin.is_filters() => self.waste.saturating_sub(BARREN),
+            0 if is_self_made && pattern.is_filters() && self.is_cut_off() => self.score,
+            0 if is_self_made && pattern.is_filters() => self.score.saturating_sub(NOTHING_NEW),
             0 => 0,
-            _ => self.waste + waste,
+            _ => self.score + score,
         };
-        waste > 0
+        score > 0
     }
 
     /// Whether the page says something new to the family, apart from dates, counts and its own address.
@@ -268,7 +274,8 @@ mod tests {
 
     #[test]
     fn addresses_made_the_same_way_share_a_family() {
-        let family = |path: &str| Kin::of(&Url::parse(&format!("https://example.org{path}")).unwrap()).name;
+        let family =
+            |path: &str| Pattern::of(&Url::parse(&format!("https://example.org{path}")).unwrap()).name;
         assert_eq!(family("/events/2031/05"), family("/events/2032/11/04"));
         assert_eq!(family("/find?f[0]=a&f[1]=b"), family("/find?age=5&area=2&sort=a"));
         assert_eq!(family("/record/2031/name"), family("/record/17/other"));

@@ -12,7 +12,7 @@ const PAGES_TO_SHOW_IT: usize = 2;
 /// An address with what may be tokens blanked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stem {
-    blanked: String,
+    pub blanked: String,
     /// Where its tokens stand, as people can read it: `example.org/…?visit={token}`.
     pub place: String,
 }
@@ -51,7 +51,7 @@ fn is_token(text: &str) -> bool {
 /// What one site's pages have shown of its tokens.
 #[derive(Default)]
 pub struct Tokens {
-    /// For each stem, the first page read and its wording.
+    /// For each stem, the first page read and the hash of its text.
     first: HashMap<String, (Url, [u8; 32])>,
     /// For each place, the stems whose pages came back the same.
     repeated: HashMap<String, HashSet<String>>,
@@ -61,21 +61,33 @@ pub struct Tokens {
 
 impl Tokens {
     /// Takes in a page, and says whether tokens in its place have now proved idle.
-    pub fn observe(&mut self, stem: &Stem, url: &Url, wording: [u8; 32]) -> bool {
-        let (first, known) = self.first.entry(stem.blanked.clone()).or_insert_with(|| (url.clone(), wording));
+    pub fn observe(&mut self, stem: &Stem, url: &Url, text_hash: [u8; 32]) -> bool {
+        let (first, known) =
+            self.first.entry(stem.blanked.clone()).or_insert_with(|| (url.clone(), text_hash));
         if first == url {
             return false;
         }
-        if *known != wording {
+        if *known != text_hash {
             self.telling.insert(stem.place.clone());
         }
         let repeated = self.repeated.entry(stem.place.clone()).or_default();
         repeated.insert(stem.blanked.clone());
         repeated.len() >= PAGES_TO_SHOW_IT && !self.telling.contains(&stem.place)
     }
+}
 
-    /// The address at which the page with this stem was first read.
-    pub fn first_address(&self, stem: &Stem) -> Option<&Url> {
-        self.first.get(&stem.blanked).map(|(url, _)| url)
+/// The places whose tokens tell apart the differently named links of one page. Those are records' ids.
+pub fn identifying_places<'a>(links: impl Iterator<Item = (Url, &'a str)>) -> HashSet<String> {
+    const NAMES_TO_SHOW_IT: usize = 3;
+    let mut seen: HashMap<_, (HashSet<Url>, HashSet<&str>)> = HashMap::new();
+    for (url, text) in links {
+        if let Some(Stem { blanked, place }) = Stem::of(&url) {
+            let (urls, texts) = seen.entry((blanked, place)).or_default();
+            urls.insert(url);
+            texts.insert(text);
+        }
     }
+    let identifying =
+        seen.into_iter().filter(|(_, (urls, texts))| urls.len().min(texts.len()) >= NAMES_TO_SHOW_IT);
+    identifying.map(|((_, place), _)| place).collect()
 }

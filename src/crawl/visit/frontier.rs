@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
-use crate::store::UrlId;
+use crate::lifecycle::UrlId;
 
 /// All of one rank go before any of the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,7 +12,8 @@ pub(super) enum Rank {
     Usual,
     /// Near a wall, or like others that were refused: the known good pages go first.
     Doubtful,
-    Stone,
+    /// Signposts on a large site.
+    Exploring,
     Retry,
     /// Refused or failed before. They go last, so that they cannot starve the rest.
     Troubled,

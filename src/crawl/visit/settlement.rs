@@ -1,0 +1,177 @@
+//! The end of a visit: what has gone, what is in doubt, and the site's health.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::site_context::SiteContext;
+use super::stock;
+use super::walk::Walk;
+use crate::config::{Conduct, Job};
+use crate::crawl::Result;
+use crate::lifecycle::departure::{A_WEEK, Departures, Leaving};
+use crate::lifecycle::health::Diagnosis;
+use crate::lifecycle::reach::{AwayLinks, Reach};
+use crate::lifecycle::verdict::Verdict;
+use crate::lifecycle::{Absence, Departure, Event, Record, State};
+use crate::store::Learnt;
+use crate::time::{DAY, Timestamp};
+
+/// A site that has stayed small for this long has a new usual size.
+const SIZE_MEMORY: Duration = DAY.saturating_mul(60);
+
+/// How the site's recent visits have gone.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Course {
+    /// A visit has run to its end.
+    pub is_explored: bool,
+    /// The last was ended by refusals while the start page answered.
+    pub was_cut_by_refusals: bool,
+    /// When a sound visit first found much of the site away.
+    pub mass_loss_since: Option<Timestamp>,
+    /// The most that it has lately had live, and when.
+    usual_size: Option<(usize, Timestamp)>,
+}
+
+impl Learnt for Course {
+    const NAME: &'static str = "course 1";
+}
+
+/// Call inside a transaction, with the records that the verdict was made from. Returns them as it leaves them.
+pub(super) fn settle(
+    walk: &mut Walk,
+    mut records: Vec<Record>,
+    verdict: &Verdict,
+    course: &mut Course,
+    is_complete: bool,
+) -> Result<Vec<Record>> {
+    let (cx, now) = (walk.cx, walk.cx.now());
+    let has_absences =
+        records.iter().any(|record| record.check.away.is_some() && record.check.run == Some(cx.run));
+    let mut standing_links = None;
+    if has_absences {
+        let reach = stock::reach(cx, &walk.discovery, &records, AwayLinks::Lapse)?;
+        let has_mass_loss = settle_absences(cx, &records, verdict, &reach, course.mass_loss_since)?;
+        course.mass_loss_since =
+            has_mass_loss.then(|| course.mass_loss_since.filter(|since| *since <= now).unwrap_or(now));
+        (records, standing_links) = (cx.records()?, Some(reach));
+    } else if is_complete {
+        course.mass_loss_since = None;
+    }
+    if verdict.is_sound {
+        let reach = stock::reach(cx, &walk.discovery, &records, AwayLinks::Stand)?;
+        if settle_unlinked(cx, &records, verdict, &reach)? {
+            records = cx.records()?;
+        }
+        let is_left = |end: &url::Url| {
+            records.iter().any(|record| record.url == *end && !record.is_live() && !reach.contains(record.id))
+        };
+        let landings = &mut walk.discovery.landings;
+        if landings.extract_if(.., |landing| is_left(&landing.end)).count() > 0 {
+            cx.store.save_landings(&cx.site.id, landings)?;
+        }
+    }
+    let live = records.iter().filter(|record| record.is_live()).count();
+    let usual = course
+        .usual_size
+        .filter(|(size, at)| *size > live && at.is_within(SIZE_MEMORY, now))
+        .unwrap_or((live, now));
+    course.usual_size = Some(usual);
+    let is_linked = |id| standing_links.as_ref().is_none_or(|reach| reach.contains(id));
+    let usual_size = (is_complete || course.is_explored).then_some(usual.0);
+    if let Some(diagnosis) =
+        Diagnosis::of_visit(cx.site, &records, &walk.discovery.starts(), verdict, usual_size, is_linked)
+    {
+        cx.store.save_health(&cx.site.id, &diagnosis, now)?;
+    }
+    mark_unreachable(cx, &records)?;
+    Ok(records)
+}
+
+/// Says whether much of a sound site is away.
+fn settle_absences(
+    cx: SiteContext,
+    records: &[Record],
+    verdict: &Verdict,
+    reach: &Reach,
+    mass_loss_since: Option<Timestamp>,
+) -> Result<bool> {
+    let departures = Departures::new(records, verdict, cx.now());
+    let is_open = |record: &&Record| record.check.run == Some(cx.run) && record.standing.state != State::Gone;
+    for (record, away) in
+        records.iter().filter(is_open).filter_map(|record| Some((record, record.check.away.as_ref()?)))
+    {
+        let leaving = match &away.to {
+            // The other jobs keep no copies for anyone, and report a move as soon as they see it.
+            Some(to) if cx.site.job != Job::Harvest && away.absence == Absence::Moved => {
+                Some(Leaving { departure: Departure::Moved(to.clone()), heir: None })
+            }
+            _ => verdict
+                .is_sound
+                .then(|| departures.of_absent(record, reach.contains(record.id), mass_loss_since))
+                .flatten(),
+        };
+        match leaving {
+            Some(leaving) => leave(cx, record, leaving)?,
+            None => drop(cx.apply(
+                record.id,
+                Event::StillAway { counts: verdict.is_sound && departures.counts_against(record) },
+            )?),
+        }
+    }
+    Ok(verdict.is_sound && departures.has_mass_loss())
+}
+
+fn leave(cx: SiteContext, record: &Record, Leaving { departure, heir }: Leaving) -> Result<()> {
+    if let Some(heir) = heir {
+        cx.apply(heir.id, Event::Inherits { from: record })?;
+    }
+    cx.apply(record.id, Event::Left(departure)).map(drop)
+}
+
+/// Says whether any record has changed.
+fn settle_unlinked(cx: SiteContext, records: &[Record], verdict: &Verdict, reach: &Reach) -> Result<bool> {
+    let (departures, mut has_changed) =
+        (std::cell::LazyCell::new(|| Departures::new(records, verdict, cx.now())), false);
+    for record in records {
+        let is_linked = reach.contains(record.id);
+        let marks_a_wall =
+            record.check.challenged_at.is_some_and(|at| cx.now().since(at) < Conduct::CHALLENGE_REST);
+        let is_pending = record.standing.state == State::New || record.check.trouble.is_some();
+        let leaving = match record.is_live() {
+            _ if is_linked => None,
+            true => departures.of_unlinked(record),
+            false => (is_pending && !marks_a_wall && record.check.run != Some(cx.run))
+                .then_some(Leaving { departure: Departure::Unlinked, heir: None }),
+        };
+        match leaving {
+            Some(leaving) => leave(cx, record, leaving)?,
+            None if record.is_live() && is_linked == record.standing.unlinked_since.is_some() => {
+                cx.apply(record.id, Event::Reached { is_linked })?;
+            }
+            None => continue,
+        }
+        has_changed = true;
+    }
+    Ok(has_changed)
+}
+
+/// Tells the feed of copies that we have been unable to check for a week.
+fn mark_unreachable(cx: SiteContext, records: &[Record]) -> Result<()> {
+    let (health, health_since) = cx.store.site_health(&cx.site.id)?;
+    let lost_since = health_since.filter(|_| health.is_lost());
+    for record in
+        records.iter().filter(|record| record.is_live() && record.standing.unreachable_since.is_none())
+    {
+        let with_its_site = lost_since.filter(|since| {
+            record.check.run != Some(cx.run)
+                && record.check.last_checked.is_none_or(|at| at + DAY / 2 < *since)
+        });
+        let since = record.check.trouble.map(|(_, since, _)| since).into_iter().chain(with_its_site).min();
+        if let Some(since) = since.filter(|since| cx.now().since(*since) >= A_WEEK) {
+            cx.apply(record.id, Event::Unreachable { since })?;
+        }
+    }
+    Ok(())
+}

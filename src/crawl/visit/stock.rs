@@ -1,0 +1,160 @@
+//! Picking a site up where the last visit left it, under today's allowlist.
+
+use serde::{Deserialize, Serialize};
+
+use super::discovery::Discovery;
+use super::frontier::Rank;
+use super::site_context::SiteContext;
+use super::walk::Walk;
+use crate::config::{Site, host_name};
+use crate::crawl::Result;
+use crate::discover::{HOPS_FROM_HOME, platforms};
+use crate::extract;
+use crate::lifecycle::reach::{AwayLinks, Reach};
+use crate::lifecycle::{Departure, Event, Found, Record, State};
+use crate::rules::scope::{self, Admission, Scope};
+use crate::store::{Learnt, sha256};
+
+/// Raise this when the rules in `discover` change, so that stored pages are judged again.
+const RULES_VERSION: u32 = 2;
+
+/// A hash of the rules by which the site's pages were last judged.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct Rules([u8; 32]);
+
+impl Learnt for Rules {
+    const NAME: &'static str = "rules 1";
+}
+
+/// The site's records. A URL that the allowlist no longer covers leaves the harvest, until a link lets it in again.
+pub(super) fn review(cx: SiteContext, scope: &Scope) -> Result<Vec<Record>> {
+    let reviewed = |record: Record| {
+        let url = &record.url;
+        let is_copy = || {
+            platforms::is_known(cx.site, url)
+                && !record.found.is_file
+                && (platforms::is_a_copy(cx.site, url) || platforms::spelling(cx.site, url.clone()) != *url)
+        };
+        let admission = match record.found.admission {
+            _ if scope::bar(cx.site, url).is_some() => None,
+            Admission::Start if scope.is_start(url) => Some(Admission::Start),
+            _ if record.is_live() && is_copy() && record.check.away.is_none() => None,
+            Admission::Start if !record.is_live() => Some(Admission::Plain),
+            Admission::Start | Admission::Section | Admission::Include => scope.by_place(url),
+            other => Some(other),
+        };
+        match admission {
+            Some(admission) if admission == record.found.admission => Ok(record),
+            Some(admission) => cx.apply(record.id, Event::Readmitted(admission)),
+            None if record.standing.state == State::Gone
+                && record.check.trouble.is_none()
+                && record.found.admission == Admission::Plain =>
+            {
+                Ok(record)
+            }
+            None => {
+                if !record.is_excluded() {
+                    cx.apply(record.id, Event::Left(Departure::OutOfScope))?;
+                }
+                cx.apply(record.id, Event::Readmitted(Admission::Plain))
+            }
+        }
+    };
+    cx.store.write(|| cx.records()?.into_iter().map(reviewed).collect())
+}
+
+/// What can be reached from the start URLs, the sitemaps and the feeds. While a start URL is dead, so can what the
+/// home page leads to.
+pub(super) fn reach(
+    cx: SiteContext,
+    discovery: &Discovery,
+    records: &[Record],
+    away_links: AwayLinks,
+) -> Result<Reach> {
+    let starts = discovery.starts();
+    let dead = records.iter().filter(|record| {
+        starts.contains(&record.id) && record.check.away.is_some() && record.check.target().is_none()
+    });
+    let homes = dead.filter_map(|start| Some(discovery.urls.known(&start.url.join("/").ok()?)?.id));
+    let is_listed = |record: &&Record| {
+        record.found.in_sitemap || record.found.in_feed || platforms::is_listed_for_good(cx.site, &record.url)
+    };
+    let links = cx.store.links_of_site(&cx.site.id)?;
+    let mut reach = Reach::from(starts.iter().copied().chain(homes), records, &links, away_links);
+    reach.extend(records.iter().filter(is_listed).map(|record| record.id), records, &links, away_links);
+    Ok(reach)
+}
+
+/// Starts on whatever was left unread, and queues the start URLs.
+pub(super) fn begin(walk: &mut Walk, records: &[Record]) -> Result<()> {
+    for record in records.iter().filter(|record| record.unread().is_some()) {
+        walk.readings.start(record, None);
+    }
+    let Discovery { judge, urls, .. } = &mut walk.discovery;
+    let start = Found { hops: HOPS_FROM_HOME, ..Found::by(Admission::Start, None) };
+    walk.cx.store.write(|| judge.scope.starts().try_for_each(|url| urls.admit(&url, start.clone()).map(drop)))
+}
+
+/// When the rules have changed, stored pages are judged again, with no request. So is any whose links are lost.
+pub(super) async fn judge_again(walk: &mut Walk<'_>, records: &[Record]) -> Result<()> {
+    let (cx, rules) = (walk.cx, rules(walk));
+    let have_changed = cx.learnt::<Rules>()? != rules;
+    let links = cx.store.links_of_site(&cx.site.id)?;
+    let is_due = |record: &&Record| {
+        let is_judged_by_rules = !record.has_document() || record.found.admission > Admission::Attachment;
+        (record.is_live() || record.is_left_out())
+            && ((have_changed && is_judged_by_rules) || !links.contains_key(&record.id))
+    };
+    cx.store.write(|| -> Result<()> {
+        for record in records.iter().filter(is_due) {
+            if !walk.readings.has_read(record.id) {
+                walk.readings.start(&cx.apply(record.id, Event::Rejudge)?, None);
+            }
+        }
+        cx.learn(&rules)
+    })?;
+    walk.through(Rank::Start).await.map(drop)
+}
+
+fn rules(walk: &Walk) -> Rules {
+    let (context, site) = (walk.cx.context, walk.cx.site);
+    let Site { kind, start, job, include, exclude, .. } = site;
+    let hosts = site
+        .all_hosts()
+        .map(|host| format!("{host}{}", context.allowlist.exclusions.covering(&host.name).is_some()));
+    let landings = walk
+        .discovery
+        .landings
+        .iter()
+        .map(|landing| format!("{}{}", host_name(&landing.end), landing.end.path()));
+    let prefixes =
+        [include, exclude].map(|prefixes| prefixes.iter().map(ToString::to_string).collect::<Vec<_>>());
+    let addresses: Vec<String> = start.iter().map(ToString::to_string).chain(hosts).chain(landings).collect();
+    let counts = (site.hosts.len(), site.document_hosts.len(), extract::VERSION, RULES_VERSION);
+    let all_send = (site.is_all_send(), &walk.discovery.judge.send_hosts);
+    Rules(sha256(
+        format!(
+            "{kind} {job} {prefixes:?} {addresses:?} {counts:?} {all_send:?} {}",
+            context.vocabulary.text
+        )
+        .as_bytes(),
+    ))
+}
+
+/// Queues what is live, and whatever else is still linked.
+pub(super) fn queue_all_due(walk: &mut Walk) -> Result<()> {
+    let (cx, records) = (walk.cx, walk.cx.records()?);
+    let reach = reach(cx, &walk.discovery, &records, AwayLinks::Stand)?;
+    walk.restraint.ways_in = reach.ways_in(&records);
+    let is_live =
+        |id| records.binary_search_by_key(&id, |record| record.id).is_ok_and(|at| records[at].is_live());
+    // An alias whose original has gone may be all that is left of the page.
+    for orphan in records
+        .iter()
+        .filter(|record| record.standing.alias_of.is_some_and(|id| !is_live(id)) && !cx.is_done(record))
+    {
+        cx.apply(orphan.id, Event::Due)?;
+    }
+    let is_due = |record: &Record| record.is_live() || reach.contains(record.id);
+    walk.discovery.urls.queue(&records, is_due, walk.fetcher.requests_left())
+}

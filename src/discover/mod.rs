@@ -1,0 +1,64 @@
+//! Which addresses to try, and which pages and documents to keep. Nothing here touches a socket, SQL or the clock.
+//!
+//! A link's signs decide how soon it is tried (`links`), within an allowance (`exploring`). What is found there
+//! decides whether it is kept (`content`). `platforms` has the habits of particular publishing systems.
+
+pub mod aliases;
+mod content;
+pub mod exploring;
+mod links;
+pub mod notices;
+pub mod platforms;
+pub mod tokens;
+pub mod traps;
+
+use std::collections::BTreeSet;
+
+use url::Url;
+
+pub use content::{Appraisal, Prose, Role};
+pub use links::{Lead, Source};
+
+use crate::config::{Job, SiteKind, host_name};
+use crate::rules::relevance::Vocabulary;
+use crate::rules::scope::{self, Scope};
+
+/// How many pages outside the harvest may lie in a row between a home page and what is wanted, itself included.
+pub const HOPS_FROM_HOME: u8 = 4;
+
+pub struct Judge<'a> {
+    pub scope: Scope<'a>,
+    pub vocabulary: &'a Vocabulary,
+    /// Hosts whose home pages show that the whole of them is about SEND.
+    pub send_hosts: BTreeSet<String>,
+}
+
+impl Judge<'_> {
+    /// The one spelling of `url`.
+    pub fn spelling(&self, url: Url) -> Url {
+        platforms::spelling(self.scope.site, self.scope.spelling(url))
+    }
+
+    /// Whether all of the host is about SEND: a special school, a disability charity, a Local Offer's own domain.
+    pub fn is_all_send(&self, url: &Url) -> bool {
+        self.scope.site.is_all_send().unwrap_or_else(|| self.send_hosts.contains(host_name(url)))
+    }
+
+    /// Whether the host is small or pertinent enough for links with no signs to be tried.
+    pub fn explores_widely(&self, url: &Url) -> bool {
+        let site = self.scope.site;
+        let starts_at_home = || site.start.iter().any(scope::is_home);
+        self.roams()
+            && (site.kind == SiteKind::School
+                || (site.kind == SiteKind::Organisation && starts_at_home())
+                || self.is_all_send(url))
+    }
+
+    /// Whether the crawl may go beyond the site's sections. The whole of a national site mentions SEND somewhere,
+    /// so one that has been given an `include` is held to it.
+    pub fn roams(&self) -> bool {
+        let site = self.scope.site;
+        let is_held = site.kind == SiteKind::National && !site.include.is_empty();
+        site.job == Job::Harvest && !is_held && site.kind != SiteKind::Ombudsman
+    }
+}

@@ -1,0 +1,375 @@
+//! The verdict on a visit: whether its answers are the truth about each URL, or an event of the whole site.
+//!
+//! New and changed texts are held back until this has been decided. It goes by the pattern of the answers, so it
+//! needs no list of what notices say.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::time::Duration;
+
+use super::health::{Diagnosis, Health};
+use super::record::Record;
+use super::sketch::Sketch;
+use super::words::{Absence, Outcome, RunId, UrlId};
+use crate::config::host_name;
+use crate::rules::scope;
+use crate::time::DAY;
+
+/// Texts this alike are one text. A twelve-word notice with one word that varies scores 0.8.
+const ONE_TEXT: f64 = 0.75;
+/// A text that covers much of a site is among the first few met, so only so many are compared.
+const MOST_TEXTS: usize = 64;
+/// So many pages that turn into one text, or redirect to one place, are no coincidence.
+const A_PATTERN: usize = 3;
+/// A start page that nothing else on the site bears out is believed once it has stood for this long.
+const LONGEST_DOUBT: Duration = DAY.saturating_mul(21);
+
+/// A text that waits for the verdict.
+#[derive(Clone, Debug, Default)]
+pub struct Held {
+    pub title: String,
+    pub mentions_send: bool,
+    /// It mentions SEND, and is longer than notices are.
+    pub is_guidance: bool,
+    /// It has none of the vocabulary at all.
+    pub is_alien: bool,
+    /// It is a home page too, or speaks as parked domains do, or its site answers any address.
+    pub is_telling: bool,
+    pub is_wanted: bool,
+    /// How it compares with the live text that it would replace.
+    pub edit: Option<Edit>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Edit {
+    pub keeps_most_words: bool,
+    pub keeps_title: bool,
+    pub replaces_document: bool,
+}
+
+impl Held {
+    /// It would replace a live text, and is more than an edit of it.
+    pub fn is_rewrite(&self) -> bool {
+        self.edit.is_some_and(|edit| !edit.keeps_most_words || !edit.keeps_title || edit.replaces_document)
+    }
+}
+
+/// The texts that a visit holds back, in groups that are one text.
+#[derive(Default)]
+pub struct HeldTexts {
+    held: BTreeMap<UrlId, (Held, Option<usize>)>,
+    texts: Vec<Sketch>,
+    /// The groups that have been found to stand in for other pages.
+    condemned: HashSet<usize>,
+}
+
+impl HeldTexts {
+    /// `notices` are texts that earlier visits found to stand in for the site's pages.
+    pub fn knowing(notices: Vec<Sketch>) -> Self {
+        Self { held: BTreeMap::new(), condemned: (0..notices.len()).collect(), texts: notices }
+    }
+
+    /// Remembers the texts of these for the rest of the visit. Says whether there were any.
+    pub fn condemn(&mut self, stand_ins: &HashSet<UrlId>) -> bool {
+        let groups: Vec<usize> = stand_ins.iter().filter_map(|id| self.held.get(id)?.1).collect();
+        self.condemned.extend(&groups);
+        !groups.is_empty()
+    }
+
+    pub fn notices(&self) -> Vec<Sketch> {
+        const MOST_NOTICES: usize = 4;
+        let condemned =
+            self.texts.iter().enumerate().rev().filter(|(group, _)| self.condemned.contains(group));
+        condemned.take(MOST_NOTICES).map(|(_, text)| text.clone()).collect()
+    }
+
+    pub fn mark_telling(&mut self, id: UrlId) {
+        self.held.get_mut(&id).into_iter().for_each(|(held, _)| held.is_telling = true);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.held.is_empty()
+    }
+
+    /// `sketch` is of the text less its heading, as a notice may stand under each page's own.
+    pub fn add(&mut self, id: UrlId, held: Held, sketch: Option<Sketch>) {
+        let room = if held.is_rewrite() { 2 * MOST_TEXTS } else { MOST_TEXTS };
+        let group = sketch.and_then(|sketch| {
+            self.texts.iter().position(|text| text.likeness(&sketch) >= ONE_TEXT).or_else(|| {
+                let group = self.texts.len();
+                (group < room).then(|| self.texts.push(sketch)).map(|()| group)
+            })
+        });
+        self.held.insert(id, (held, group));
+    }
+
+    pub fn get(&self, id: UrlId) -> Option<&Held> {
+        self.held.get(&id).map(|(held, _)| held)
+    }
+
+    pub fn remove(&mut self, id: UrlId) {
+        self.held.remove(&id);
+    }
+
+    pub fn ids(&self) -> Vec<UrlId> {
+        self.held.keys().copied().collect()
+    }
+
+    /// The members of each group that has taken the place of several pages.
+    fn stand_ins(&self, records: &HashMap<UrlId, &Record>) -> HashSet<UrlId> {
+        let mut groups: HashMap<usize, Vec<(UrlId, &Held)>> = HashMap::new();
+        for (id, (held, group)) in &self.held {
+            group.iter().for_each(|group| groups.entry(*group).or_default().push((*id, held)));
+        }
+        let is_stand_in = |members: &Vec<(UrlId, &Held)>| {
+            let is_start = |id: &UrlId| records.get(id).is_some_and(|record| record.is_start());
+            let rewrites: Vec<&Held> =
+                members.iter().map(|(_, held)| *held).filter(|held| held.is_rewrite()).collect();
+            let with_start = members.iter().any(|(id, _)| is_start(id)) && members.len() > 1;
+            let beyond_start = members.iter().any(|(id, held)| held.is_rewrite() && !is_start(id));
+            let titles: HashSet<&str> = rewrites.iter().map(|held| held.title.as_str()).collect();
+            let has_own_words =
+                |held: &&Held| held.is_guidance || held.edit.is_some_and(|edit| edit.keeps_most_words);
+            // Pages from one template are alike too, but each has its own title and real content.
+            let is_template = titles.len() * 2 > rewrites.len().max(2) && rewrites.iter().all(has_own_words);
+            (rewrites.len() >= A_PATTERN || (with_start && beyond_start)) && !is_template
+        };
+        let is_untouched = |held: &Held| held.edit.is_some() && !held.is_rewrite();
+        let members = groups
+            .into_iter()
+            .filter(|(group, members)| self.condemned.contains(group) || is_stand_in(members))
+            .flat_map(|(_, members)| members);
+        members.filter(|(_, held)| !is_untouched(held)).map(|(id, _)| id).collect()
+    }
+}
+
+/// What one URL's answer says of its site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sign {
+    Intact,
+    /// A text of its own, new or much changed.
+    Rewritten,
+    /// It has not been asked for, or not yet read.
+    Unknown,
+    Failing,
+    Refused,
+    Missing,
+    /// It redirects to a host that is not listed.
+    Elsewhere,
+    StandIn,
+    /// It was about SEND, and now is about something else.
+    Strayed,
+}
+
+impl Sign {
+    pub fn is_good(self) -> bool {
+        self <= Self::Rewritten
+    }
+
+    /// The site answers, and what was there is not.
+    pub fn is_lost(self) -> bool {
+        self >= Self::Missing
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Verdict {
+    /// What has befallen the whole site. Nothing that the visit found is then believed.
+    pub event: Option<Diagnosis>,
+    /// Held texts that are not believed even without an event.
+    pub stand_ins: HashSet<UrlId>,
+    /// Nor are these, which are about something else altogether.
+    pub strayed: HashSet<UrlId>,
+    /// The sign of each live or start URL.
+    pub signs: HashMap<UrlId, Sign>,
+    /// The site has SEND pages that it did not have before.
+    pub has_new_pages: bool,
+    /// The site is healthy enough for a URL's absence to mean that it has gone.
+    pub is_sound: bool,
+    pub answering_hosts: HashSet<String>,
+    /// How many live URLs redirect to each URL.
+    pub sources: HashMap<UrlId, usize>,
+}
+
+impl Verdict {
+    /// `starts` are the listed start URLs. `doubted_for` is how long earlier visits have been in doubt.
+    pub fn of(
+        records: &[Record],
+        starts: &[UrlId],
+        held: &HeldTexts,
+        run: RunId,
+        doubted_for: Duration,
+    ) -> Self {
+        let mut visit = Answers {
+            records: records.iter().map(|record| (record.id, record)).collect(),
+            held,
+            run,
+            stand_ins: HashSet::new(),
+            strayed: HashSet::new(),
+            sources: HashMap::new(),
+        };
+        visit.strayed = visit.on_alien_hosts(records);
+        visit.stand_ins = held.stand_ins(&visit.records);
+        for record in records.iter().filter(|record| record.is_live() && record.check.target().is_some()) {
+            *visit.sources.entry(visit.end_of(record).id).or_default() += 1;
+        }
+        let has_new_pages = records.iter().any(|record| visit.is_new_send_page(record));
+        let is_lure = |id: &UrlId| {
+            let is_thin = |held: &Held| !held.is_guidance && (!held.mentions_send || !has_new_pages);
+            visit.is_funnel(*id) && held.get(*id).is_some_and(|held| held.edit.is_none() && is_thin(held))
+        };
+        let funnels: Vec<UrlId> = visit.sources.keys().copied().filter(is_lure).collect();
+        visit.stand_ins.extend(funnels);
+
+        let judged = records.iter().filter(|record| record.is_live() || starts.contains(&record.id));
+        let signs: HashMap<UrlId, Sign> = judged.map(|record| (record.id, visit.sign(record))).collect();
+        let others = || records.iter().filter(|record| record.is_live() && !record.is_start());
+        let start_signs: Vec<Sign> = starts.iter().filter_map(|id| signs.get(id).copied()).collect();
+        let best = start_signs.iter().copied().min().unwrap_or(Sign::Unknown);
+        // Files are often served apart from pages, so they do not vouch for a start page that has changed.
+        let files_vouch = matches!(best, Sign::Failing | Sign::Refused | Sign::Missing);
+        let is_borne_out = has_new_pages
+            || others().any(|record| signs[&record.id].is_good() && (files_vouch || !record.has_document()));
+        let has_stood = doubted_for >= LONGEST_DOUBT
+            && starts
+                .iter()
+                .any(|id| held.get(visit.end_of(visit.records[id]).id).is_some_and(|held| held.is_guidance));
+        let stands_alone = !others().any(|record| !record.has_document() || signs[&record.id].is_lost());
+        let is_believed = |sign: Sign| {
+            sign == Sign::Intact || (sign == Sign::Rewritten && (is_borne_out || stands_alone || has_stood))
+        };
+
+        let event = match best {
+            _ if visit.has_strayed(records, &signs) => Some(Diagnosis::new(
+                Health::Suspect,
+                "most of its pages have become something that is not about SEND",
+            )),
+            _ if is_believed(best) || is_borne_out => None,
+            _ => starts
+                .iter()
+                .find(|id| signs.get(id) == Some(&best))
+                .and_then(|id| visit.diagnosis(*id, best)),
+        };
+        let is_sound = event.is_none() && (is_borne_out || start_signs.iter().all(|sign| is_believed(*sign)));
+        let answering =
+            records.iter().filter(|record| record.answered_in(run) && visit.sign(record).is_good());
+        let answering_hosts = answering.map(|record| host_name(&record.url).to_owned()).collect();
+        let Answers { stand_ins, mut strayed, sources, .. } = visit;
+        strayed.extend(starts.iter().filter(|id| signs.get(id) == Some(&Sign::Strayed)));
+        Self { event, stand_ins, strayed, signs, has_new_pages, is_sound, answering_hosts, sources }
+    }
+
+    pub fn sign(&self, id: UrlId) -> Sign {
+        self.signs.get(&id).copied().unwrap_or(Sign::Unknown)
+    }
+
+    /// Many live pages redirect to it, so it is the new address of none of them.
+    pub fn is_funnel(&self, id: UrlId) -> bool {
+        self.sources.get(&id).is_some_and(|count| *count >= A_PATTERN)
+    }
+}
+
+struct Answers<'a> {
+    records: HashMap<UrlId, &'a Record>,
+    held: &'a HeldTexts,
+    run: RunId,
+    stand_ins: HashSet<UrlId>,
+    strayed: HashSet<UrlId>,
+    sources: HashMap<UrlId, usize>,
+}
+
+/// The record at which a chain of redirects from `record` ends.
+pub fn end_of<'a>(record: &'a Record, records: &HashMap<UrlId, &'a Record>) -> &'a Record {
+    let next = |record: &&'a Record| records.get(&record.check.target()?).copied();
+    std::iter::successors(Some(record), next).take(12).last().unwrap_or(record)
+}
+
+impl<'a> Answers<'a> {
+    fn end_of(&self, record: &'a Record) -> &'a Record {
+        if record.check.outcome == Some(Outcome::Pending) { record } else { end_of(record, &self.records) }
+    }
+
+    fn is_funnel(&self, id: UrlId) -> bool {
+        self.sources.get(&id).is_some_and(|count| *count >= A_PATTERN)
+    }
+
+    fn is_new_send_page(&self, record: &Record) -> bool {
+        let is_new = match self.held.get(record.id) {
+            Some(held) => held.edit.is_none() && held.is_wanted && held.mentions_send,
+            None => record.answered_in(self.run) && record.check.outcome == Some(Outcome::New),
+        };
+        is_new && !record.is_start() && !self.stand_ins.contains(&record.id) && !self.is_funnel(record.id)
+    }
+
+    fn sign(&self, record: &'a Record) -> Sign {
+        if record.check.run != Some(self.run) {
+            return Sign::Unknown;
+        }
+        let end = self.end_of(record);
+        let leads_home = |to: &url::Url| scope::is_sent_home(&record.url, to);
+        if self.strayed.contains(&end.id)
+            || end.check.absence() == Some(Absence::Strayed) && self.held.get(end.id).is_none()
+        {
+            return Sign::Strayed;
+        }
+        if self.stand_ins.contains(&end.id) {
+            return Sign::StandIn;
+        }
+        if end.id != record.id && (leads_home(&end.url) || (self.is_funnel(end.id) && !record.is_start())) {
+            return Sign::Missing;
+        }
+        match (self.held.get(end.id), end.check.outcome, &end.check.away) {
+            (Some(held), ..) => match held.edit {
+                Some(edit) if edit.replaces_document => Sign::Missing,
+                Some(edit) if edit.keeps_most_words => Sign::Intact,
+                _ if record.is_live() && record.traits.mentions_send && !held.mentions_send => Sign::Strayed,
+                _ => Sign::Rewritten,
+            },
+            (None, None | Some(Outcome::Pending | Outcome::Deferred), _) => Sign::Unknown,
+            (None, _, Some(away)) => match (&away.to, away.absence) {
+                (Some(to), _) if !leads_home(to) => Sign::Elsewhere,
+                (_, Absence::StandIn) => Sign::StandIn,
+                _ => Sign::Missing,
+            },
+            (None, ..) => match end.check.trouble() {
+                None => Sign::Intact,
+                Some(_) if end.check.is_refused() => Sign::Refused,
+                Some(_) => Sign::Failing,
+            },
+        }
+    }
+
+    fn has_strayed(&self, records: &[Record], signs: &HashMap<UrlId, Sign>) -> bool {
+        let is_telling =
+            |record: &&Record| record.is_live() && record.traits.mentions_send && !record.has_document();
+        let pages = records.iter().filter(is_telling).map(|record| (record, signs[&record.id]));
+        let (strayed, others): (Vec<_>, Vec<_>) = pages
+            .filter(|(_, sign)| sign.is_good() || *sign == Sign::Strayed)
+            .partition(|(_, sign)| !sign.is_good());
+        strayed.len() > others.len()
+            && (strayed.len() >= A_PATTERN || strayed.iter().any(|(record, _)| record.is_start()))
+    }
+
+    /// The held texts of each host that had changed hands before it was ever harvested.
+    fn on_alien_hosts(&self, records: &[Record]) -> HashSet<UrlId> {
+        let on = |host| records.iter().filter(move |record| host_name(&record.url) == host);
+        let is_telling = |start: &&Record| match self.held.get(start.id) {
+            Some(held) => held.is_alien && held.is_telling && held.is_wanted,
+            None => start.check.absence() == Some(Absence::Strayed) && start.check.run == Some(self.run),
+        };
+        let is_alien = |record: &Record| {
+            record.standing.live_since.is_none() && self.held.get(record.id).is_none_or(|held| held.is_alien)
+        };
+        let hosts = records
+            .iter()
+            .filter(|record| record.is_start())
+            .filter(is_telling)
+            .map(|start| host_name(&start.url));
+        let alien = hosts.filter(|host| on(*host).all(is_alien)).flat_map(on);
+        alien.map(|record| record.id).filter(|id| self.held.get(*id).is_some()).collect()
+    }
+
+    fn diagnosis(&self, start: UrlId, sign: Sign) -> Option<Diagnosis> {
+        let start = self.records[&start];
+        Diagnosis::of_start(start, self.end_of(start), sign)
+    }
+}

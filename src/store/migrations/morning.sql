@@ -1,0 +1,1 @@
+-- Tables and columns for the request log, the to-do list and dated findings.

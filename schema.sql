@@ -128,7 +128,7 @@ CREATE TABLE url (
 
     -- How it was found.
     address        TEXT,                     -- as last linked, where that differs from `url`
-    admission      TEXT NOT NULL,            -- the best reason to try it; src/rules/scope.rs has the values
+    admission      TEXT NOT NULL,            -- the best reason to try it; src/scope/mod.rs has the values
     hops           INTEGER NOT NULL,         -- how many pages outside the harvest may yet be passed through
     is_file        INTEGER NOT NULL DEFAULT 0,
     found_on       TEXT,
@@ -150,7 +150,7 @@ CREATE TABLE url (
     last_changed   INTEGER,
     unlinked_since INTEGER,
     unreachable_since INTEGER,
-    document_type  TEXT NOT NULL DEFAULT 'other', -- src/rules/document_type.rs has the values
+    document_type  TEXT NOT NULL DEFAULT 'other', -- src/catalogue/document_type.rs has the values
 
     -- Its last check.
     run            INTEGER,                  -- the last to deal with it

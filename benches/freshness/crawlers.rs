@@ -3,8 +3,8 @@
 //! All begin with a full harvest on night 0. The planner pays for robots.txt, start pages and
 //! sitemaps on every visit; the rivals are let off, and spend their whole budget on pages.
 
-use gleaner::rules::plan::{Approach, Budget, Demand, Plan};
-use gleaner::rules::revisit::{History, SiteHistory, urgency};
+use gleaner::plan::revisit::{History, SiteHistory, urgency};
+use gleaner::plan::{Approach, Budget, Demand, Plan};
 use gleaner::time::{DAY, MINUTE, Timestamp};
 
 use super::world::{Mix, Site, Sitemap, generate, start_of};

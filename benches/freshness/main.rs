@@ -6,8 +6,8 @@ mod world;
 use std::time::Instant;
 
 use crawlers::{Policy, simulate};
-use gleaner::rules::plan::{Approach, Budget, Demand, Plan};
-use gleaner::rules::revisit::{History, SiteHistory};
+use gleaner::plan::revisit::{History, SiteHistory};
+use gleaner::plan::{Approach, Budget, Demand, Plan};
 use gleaner::time::{HOUR, MINUTE};
 use world::Sitemap::{Absent, AlwaysNow, Breaks, DateOnly, Frozen, Patchy, True};
 use world::{Mix, STANDARD, start_of};

@@ -15,8 +15,8 @@ use super::progress::Progress;
 use crate::config::{Config, parse_time_of_day};
 use crate::crawl::{self, Finished, Options, Surroundings};
 use crate::fetch::Network;
+use crate::plan::schedule::next_time_of_day;
 use crate::report::{self, Report};
-use crate::rules::schedule::next_time_of_day;
 use crate::store::{RunId, Totals};
 use crate::time::Clock;
 

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use super::output::{print, print_json};
 use crate::config::{Allowlist, Config, WebAddress};
 use crate::crawl::{self, Explanation};
-use crate::report::one_line;
+use crate::safe_text::one_line;
 use crate::store::Store;
 
 #[derive(Debug, clap::Args)]

@@ -11,7 +11,7 @@ use super::exit::Usage;
 use super::harvest;
 use super::output::tell;
 use crate::config::Config;
-use crate::report::export::{Chunk, Folder, LONGEST_CELL, Sheet, Warc, write_line};
+use crate::export::{Chunk, Folder, LONGEST_CELL, Sheet, Warc, write_line};
 use crate::store::{self, ExportRow, RunId, Selection, Store};
 use crate::time::Clock;
 

@@ -11,7 +11,7 @@ use serde::Serialize;
 use url::Url;
 
 use crate::extract::{MediaType, Reading, Style, TextStatus};
-use crate::report::printable;
+use crate::safe_text::printable;
 use crate::time::Timestamp;
 use crate::worker::{Pool, Task};
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::output::{print, print_json, table, tell};
 use crate::config::{Config, Job};
-use crate::report::one_line;
+use crate::safe_text::one_line;
 use crate::store::{FindingRow, JobStanding, PageScore, RunId, Store, Window};
 
 #[derive(Debug, clap::Args)]

@@ -6,9 +6,9 @@ use super::exit::Usage;
 use super::harvest;
 use super::output::{print, print_json, table, tell};
 use super::paint::{Ink, Painted};
+use crate::canonical::canonical;
 use crate::config::{Config, WebAddress};
 use crate::report::{Diff, Mark, NoDiff};
-use crate::rules::canonical::canonical;
 use crate::store::{Record, Store, Version};
 
 #[derive(Debug, clap::Args)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::report::{one_line, printable};
+use crate::safe_text::{one_line, printable};
 
 pub fn print(text: &str) -> io::Result<()> {
     writeln!(io::stdout().lock(), "{}", printable(text.trim_end()))

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
 
-use crate::report::printable;
+use crate::safe_text::printable;
 
 #[derive(Clone, Copy)]
 pub enum Ink {

@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::output::tell;
 use crate::crawl::Event;
-use crate::report::one_line;
+use crate::safe_text::one_line;
 use crate::time::Clock;
 
 const BAR: &str = "{prefix} {wide_bar} {pos} requests, about {eta} left";

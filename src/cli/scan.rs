@@ -8,7 +8,7 @@ use crate::config::{Config, WebAddress};
 use crate::crawl::{self, NotScanned, Requester, ScanRequest};
 use crate::fetch::Network;
 use crate::jobs::scan::Scan;
-use crate::report::one_line;
+use crate::safe_text::one_line;
 use crate::store::Store;
 
 const LOGGED_SCANS_SHOWN: u32 = 100;

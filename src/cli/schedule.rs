@@ -12,7 +12,7 @@ use tokio::process::Command;
 use super::exit;
 use super::output::{print, tell};
 use crate::config::{self, Config};
-use crate::rules::schedule::{Cron, is_too_late};
+use crate::plan::schedule::{Cron, is_too_late};
 use crate::store::{self, CrawlLock, Store};
 use crate::time::{Clock, Timestamp};
 use crate::{crawl, report};

@@ -9,10 +9,10 @@ use super::exit::Usage;
 use super::harvest;
 use super::output::{print_json, tell};
 use super::paint::{Ink, Painted};
+use crate::catalogue::document_type::DocumentType;
 use crate::config::Config;
-use crate::report::one_line;
-use crate::rules::document_type::DocumentType;
-use crate::rules::query::{QUOTES, Query};
+use crate::safe_text::one_line;
+use crate::search::query::{QUOTES, Query};
 use crate::store::{Hit, SearchFilter, Window};
 
 #[derive(Debug, clap::Args)]

@@ -42,7 +42,7 @@ impl Source {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let bytes =
             std::fs::read(path).map_err(|cause| Error::in_file(path, format!("cannot be read: {cause}")))?;
-        Ok(Self::new(path, crate::extract::charset::decode(&bytes, None).into_owned()))
+        Ok(Self::new(path, crate::charset::decode(&bytes, None).into_owned()))
     }
 
     pub fn new(path: &Path, text: String) -> Self {

@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::wording::described;
 use super::{Error, Page, Result, Tab, View, prose};
+use crate::export::file_name;
 use crate::extract::TextStatus;
-use crate::report::export::file_name;
 use crate::store::{Listed, PagedText, Record, UrlId, Version};
 
 #[derive(Deserialize)]

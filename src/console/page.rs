@@ -5,7 +5,8 @@ use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
 use strum::{Display, EnumIter, IntoEnumIterator};
 
-use crate::report::{in_full, printable};
+use crate::report::in_full;
+use crate::safe_text::printable;
 use crate::store;
 
 /// The menu, in order.

@@ -7,8 +7,8 @@ use strum::IntoEnumIterator;
 use super::links::{Href, PageNumber, Pager};
 use super::wording::{counted, described};
 use super::{Page, Result, Tab, View};
-use crate::rules::document_type::DocumentType;
-use crate::rules::query;
+use crate::catalogue::document_type::DocumentType;
+use crate::search::query;
 use crate::store::{Hit, Matches, SearchFilter};
 
 const HITS_TO_A_PAGE: u64 = 20;

@@ -8,7 +8,7 @@ use super::links::{Href, PageNumber, Pager};
 use super::wording::{ago, counted, number};
 use super::{Page, Result, Tab, View};
 use crate::config::Job;
-use crate::rules::revisit::LONGEST_WAIT;
+use crate::plan::revisit::LONGEST_WAIT;
 use crate::store::SiteStanding;
 use crate::time::Timestamp;
 

@@ -2,8 +2,8 @@
 
 use std::borrow::Borrow;
 
+use crate::catalogue::document_type::DocumentType;
 use crate::extract::MediaType;
-use crate::rules::document_type::DocumentType;
 use crate::time::{DAY, HOUR, MINUTE, Timestamp};
 
 /// "1,204,500".

@@ -12,13 +12,13 @@ use url::Url;
 use super::ledger::StoreLedger;
 use super::readers::Readers;
 use super::{Event, Result, Surroundings};
+use crate::canonical::identity;
+use crate::conduct::walls::Walls;
 use crate::config::{Allowlist, Config, host_name};
+use crate::discover::relevance::Vocabulary;
 use crate::fetch::Gate;
 use crate::jobs::audit::WordList;
 use crate::render::Browser;
-use crate::rules::canonical::identity;
-use crate::rules::relevance::Vocabulary;
-use crate::rules::walls::Walls;
 use crate::store::{RunId, Store, UrlId};
 use crate::time::{Clock, MINUTE, Timestamp};
 

@@ -1,8 +1,8 @@
 //! Which sites are due. The monitor and the profile come back at their own intervals.
 
 use super::{Options, Result};
+use crate::conduct::terms::next_visit;
 use crate::config::{Job, Site};
-use crate::rules::terms::next_visit;
 use crate::store::Store;
 use crate::time::Timestamp;
 

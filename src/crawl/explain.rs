@@ -4,11 +4,11 @@ use serde::Serialize;
 use url::Url;
 
 use super::Result;
+use crate::canonical::canonical;
+use crate::conduct::robots::Robots;
 use crate::config::{Allowlist, Config, Site, host_name};
 use crate::fetch::RobotsFile;
-use crate::rules::canonical::canonical;
-use crate::rules::robots::Robots;
-use crate::rules::scope::{self, Admission, Scope, Skip};
+use crate::scope::{self, Admission, Scope, Skip};
 use crate::store::{GoneReason, Outcome, Record, State, Store, Trouble};
 use crate::time::Timestamp;
 

@@ -12,7 +12,7 @@ use super::planning::left_of;
 use super::visit::{Ending, Visit};
 use super::{Error, Event, Result};
 use crate::config::Site;
-use crate::rules::plan::{Budget, Plan};
+use crate::plan::{Budget, Plan};
 use crate::time::Timestamp;
 
 /// How often one site may be set aside in a run.

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::due::due;
 use super::{Error, Options, Result};
+use crate::conduct::pace;
 use crate::config::{Allowlist, Config, Site};
 use crate::fetch;
-use crate::rules::pace;
-use crate::rules::plan::{Approach, Budget, Demand, Plan};
+use crate::plan::{Approach, Budget, Demand, Plan};
 use crate::store::{self, Store};
 use crate::time::Timestamp;
 

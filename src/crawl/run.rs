@@ -11,12 +11,12 @@ use super::night::Night;
 use super::visit::Visit;
 use super::{Error, Event, Options, Result, Surroundings, planning};
 use crate::config::{Allowlist, Config, Site};
+use crate::discover::relevance::Vocabulary;
 use crate::fetch::Budget;
 use crate::lifecycle::Facts;
 use crate::lifecycle::clock_error::{self, ClockError};
+use crate::plan::revisit::LONGEST_WAIT;
 use crate::report::{self, Report};
-use crate::rules::relevance::Vocabulary;
-use crate::rules::revisit::LONGEST_WAIT;
 use crate::store::{CrawlLock, Delivery, Run, RunState, Store};
 use crate::time::{HOUR, Timestamp};
 

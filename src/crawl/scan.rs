@@ -7,6 +7,7 @@ use std::rc::Rc;
 use url::Url;
 
 use super::{Result, gate_outside_a_run};
+use crate::conduct::terms::SCAN_PAGE_BYTES;
 use crate::config::{Allowlist, Config};
 use crate::extract::MediaType;
 use crate::fetch::{Answer, Budget, Network, Refusal, Response, ScanPass, Small, SmallRequests};
@@ -14,7 +15,6 @@ use crate::jobs::monitor::keyed_hash;
 use crate::jobs::preview::{EngineRules, Preview};
 use crate::jobs::scan::{Image, Observed, Scan};
 use crate::jobs::{Examined, Finding, Question, Rule};
-use crate::rules::terms::SCAN_PAGE_BYTES;
 use crate::store::{ScanLimit, Store};
 use crate::time::{Clock, MINUTE};
 use crate::worker::Pool;

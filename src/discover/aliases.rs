@@ -7,8 +7,8 @@ use url::Url;
 use super::tokens::Stem;
 use super::traps;
 use crate::config::host_name;
-use crate::rules::link_kind;
-use crate::rules::relevance::decoded;
+use crate::discover::relevance::decoded;
+use crate::scope::link_kind;
 
 const PRINT_MARKS: [&str; 6] = ["print", "printable", "print-friendly", "printpdf", "printview", "amp"];
 

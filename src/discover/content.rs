@@ -6,14 +6,14 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 use url::Url;
 
 use super::{Judge, platforms};
+use crate::catalogue::document_type::{self, DocumentType};
 use crate::config::{Job, SiteKind};
+use crate::discover::relevance::{Signs, decoded};
 use crate::extract::{Link, PageFacts, Reading, Region};
 use crate::lifecycle::Found;
 use crate::markdown;
-use crate::rules::document_type::{self, DocumentType};
-use crate::rules::link_kind;
-use crate::rules::relevance::{Signs, decoded};
-use crate::rules::scope::{self, Admission};
+use crate::scope::link_kind;
+use crate::scope::{self, Admission};
 
 /// A notice, a landing page or a menu has fewer words of its own than this.
 const LEAST_GUIDANCE_WORDS: usize = 40;

@@ -6,11 +6,11 @@ use super::content::{Appraisal, Role};
 use super::traps::Pattern;
 use super::{HOPS_FROM_HOME, Judge, platforms};
 use crate::config::Job;
+use crate::discover::relevance::decoded;
 use crate::extract::{Link, Region};
 use crate::lifecycle::Found;
-use crate::rules::link_kind;
-use crate::rules::relevance::decoded;
-use crate::rules::scope::{self, Admission, Skip};
+use crate::scope::link_kind;
+use crate::scope::{self, Admission, Skip};
 
 const LANDINGS_IN_A_ROW: u8 = 2;
 /// Words that stand in a link for a document's name.

@@ -9,6 +9,7 @@ pub mod exploring;
 mod links;
 pub mod notices;
 pub mod platforms;
+pub mod relevance;
 pub mod tokens;
 pub mod traps;
 
@@ -20,8 +21,8 @@ pub use content::{Appraisal, Prose, Role};
 pub use links::{Lead, Source};
 
 use crate::config::{Job, SiteKind, host_name};
-use crate::rules::relevance::Vocabulary;
-use crate::rules::scope::{self, Scope};
+use crate::scope::{self, Scope};
+use relevance::Vocabulary;
 
 /// How many pages outside the harvest may lie in a row between a home page and what is wanted, itself included.
 pub const HOPS_FROM_HOME: u8 = 4;

@@ -9,8 +9,8 @@ use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::html::{TEASERS, needs};
+use crate::canonical::{canonical, identity};
 use crate::markdown;
-use crate::rules::canonical::{canonical, identity};
 use stamps::without_stamps;
 
 /// A section with more text than this for each of its links is more than teasers.

@@ -1,7 +1,6 @@
 //! Bytes in, text and links out. Nothing here touches a socket, SQL or the clock.
 
 mod bundle;
-pub mod charset;
 mod colour;
 mod document;
 pub mod fingerprint;

@@ -5,8 +5,9 @@ use std::io::Read;
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
 use flate2::read::MultiGzDecoder;
 
+use super::MediaType;
 use super::xml::{Node, Nodes, Tag};
-use super::{MediaType, charset};
+use crate::charset;
 use crate::time::Timestamp;
 
 /// The protocol allows 50 MB and 50,000 entries. Real files overshoot the count, so twice that is read.

@@ -5,7 +5,7 @@ use std::fmt;
 use url::Url;
 
 use super::revalidate::Validators;
-use crate::rules::scope::Skip;
+use crate::scope::Skip;
 use crate::time::Timestamp;
 
 #[derive(Debug)]

@@ -16,9 +16,11 @@ use super::host::Host;
 use super::resolver::{Lookup, system_lookup};
 use super::revalidate::Validators;
 use super::robots_file::RobotsFile;
+use crate::conduct::address;
+use crate::conduct::challenge;
+use crate::conduct::pace;
 use crate::config::{Allowlist, Config, ExclusionWatch, Exclusions, Limits, host_name};
-use crate::rules::scope::Skip;
-use crate::rules::{address, challenge, pace};
+use crate::scope::Skip;
 use crate::time::{Clock, Timestamp};
 
 /// The world outside the process, which tests replace.

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::answer::{Answer, FailureKind, Refusal};
 use super::gate::HostMemory;
+use crate::conduct::pace::{self, Pace};
 use crate::config::Conduct;
-use crate::rules::pace::{self, Pace};
 use crate::time::{Clock, Timestamp};
 
 pub(super) struct Host {

@@ -12,9 +12,9 @@ use super::body::Extent;
 use super::gate::{Gate, Method, Request};
 use super::revalidate::Validators;
 use super::robots_file::RobotsFile;
+use crate::conduct::robots::Robots;
 use crate::config::{Conduct, Site, host_name};
-use crate::rules::robots::Robots;
-use crate::rules::scope;
+use crate::scope;
 use crate::time::Timestamp;
 
 pub struct Pass<'a> {

@@ -7,9 +7,10 @@ use super::answer::{Answer, Refusal, Response, RobotsFailure};
 use super::body::Extent;
 use super::pass::Pass;
 use super::revalidate::Validators;
+use crate::conduct::address;
+use crate::conduct::pace;
 use crate::config::Conduct;
 use crate::extract::MediaType;
-use crate::rules::{address, pace};
 
 /// RFC 9309 asks for at least 500 KiB, and for five redirects.
 const LARGEST: usize = 2 * 1024 * 1024;

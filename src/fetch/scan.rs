@@ -10,9 +10,9 @@ use super::answer::{Answer, Refusal};
 use super::body::Extent;
 use super::gate::{Gate, Method, Request};
 use super::revalidate::Validators;
+use crate::conduct::address;
+use crate::conduct::terms::{SCAN_IMAGE_BYTES, SCAN_PAGE_BYTES, SCAN_PAGE_TIME, SCAN_SMALL_REQUESTS};
 use crate::config::{Config, HostPattern, Job, host_name};
-use crate::rules::address;
-use crate::rules::terms::{SCAN_IMAGE_BYTES, SCAN_PAGE_BYTES, SCAN_PAGE_TIME, SCAN_SMALL_REQUESTS};
 
 /// RFC 9309's least.
 const ROBOTS_BYTES: usize = 500 * 1024;

@@ -13,7 +13,7 @@ use url::Url;
 
 pub use finding::{Finding, Rule};
 
-use crate::extract::charset;
+use crate::charset;
 use crate::extract::html::{self, Page, TooComplex};
 
 /// Raised whenever a reader improves, so that stored pages are examined again.

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::preview::Preview;
 use super::{Finding, Rule, shortened};
-use crate::rules::terms::UNPROVED_PAGES;
+use crate::conduct::terms::UNPROVED_PAGES;
 
 /// The name of the `<meta>` that proves ownership, and the file that does.
 pub const PROOF_META: &str = "gleaner-site-verification";
@@ -47,7 +47,7 @@ impl Content {
             version,
             title: preview.title.clone(),
             description: preview.description.clone(),
-            canonical: preview.canonical.clone().map(|url| crate::rules::canonical::canonical(url).into()),
+            canonical: preview.canonical.clone().map(|url| crate::canonical::canonical(url).into()),
             is_indexable: preview.is_indexable(robots_tags),
         }
     }

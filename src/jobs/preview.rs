@@ -5,9 +5,9 @@ use url::Url;
 
 use super::monitor::PROOF_META;
 use super::shortened;
+use crate::conduct::directives::Directives;
+use crate::conduct::robots::Robots;
 use crate::extract::html::Page;
-use crate::rules::directives::Directives;
-use crate::rules::robots::Robots;
 
 const LONGEST_VALUE: usize = 1000;
 /// The crawlers whose instructions decide whether a page is in search results.

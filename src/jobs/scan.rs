@@ -169,7 +169,7 @@ fn search_faults(url: &Url, observed: &Observed, indexable: bool) -> Vec<Finding
     let length = |text: &Option<String>| text.as_ref().map_or(0, |text| text.chars().count());
     let (title, description) = (length(&page.title), length(&page.description));
     let canonical = page.canonical.as_ref().unwrap_or(url);
-    let plain = |url: &Url| crate::rules::canonical::canonical(url.clone());
+    let plain = |url: &Url| crate::canonical::canonical(url.clone());
     let refusal = observed.robots_refusal.clone().flatten();
     those_that_hold([
         (!indexable, Rule::Noindex, "The page tells search engines not to list it."),

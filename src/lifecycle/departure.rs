@@ -8,8 +8,8 @@ use super::record::Record;
 use super::verdict::{Verdict, end_of};
 use super::words::{Absence, Outcome, UrlId};
 use crate::config::host_name;
-use crate::rules::revisit::LONGEST_WAIT;
-use crate::rules::scope::is_sent_home;
+use crate::plan::revisit::LONGEST_WAIT;
+use crate::scope::is_sent_home;
 use crate::time::{DAY, HOUR, Timestamp};
 
 /// Two answers must be this far apart, so that they come from two nights.

@@ -6,7 +6,7 @@ use super::record::{Copy, Found, Record, Traits};
 use super::words::{Absence, BodyId, ChangeKind, RunId, Shortfall, Trouble, UrlId};
 use crate::extract::Reading;
 use crate::fetch::Validators;
-use crate::rules::scope::Admission;
+use crate::scope::Admission;
 use crate::time::Timestamp;
 
 #[derive(Clone, Copy, Debug)]

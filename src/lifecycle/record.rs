@@ -5,8 +5,8 @@ use url::Url;
 use super::words::{Absence, BodyId, GoneReason, Outcome, RunId, State, Trouble, Unread, UrlId};
 use crate::extract::MediaType;
 use crate::fetch::{RobotsFailure, Validators};
-use crate::rules::revisit::History;
-use crate::rules::scope::Admission;
+use crate::plan::revisit::History;
+use crate::scope::Admission;
 use crate::time::Timestamp;
 
 /// A snapshot. Changing one changes nothing in the store.

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::record::Record;
 use super::words::{Outcome, Trouble};
-use crate::rules::revisit::LONGEST_WAIT;
-use crate::rules::scope::Admission;
+use crate::plan::revisit::LONGEST_WAIT;
+use crate::scope::Admission;
 use crate::time::{DAY, Timestamp};
 
 /// Each is a day short of its promise, so that a missed night does not break it.

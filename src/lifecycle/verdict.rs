@@ -11,7 +11,7 @@ use super::record::Record;
 use super::sketch::Sketch;
 use super::words::{Absence, Outcome, RunId, UrlId};
 use crate::config::host_name;
-use crate::rules::scope;
+use crate::scope;
 use crate::time::DAY;
 
 /// Texts this alike are one text. A twelve-word notice with one word that varies scores 0.8.

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::platforms;
 use crate::config::{HostPattern, Job, SiteKind, host_name};
-use crate::rules::scope::is_home;
+use crate::scope::is_home;
 
 /// A site to be added.
 #[derive(Clone, Debug)]

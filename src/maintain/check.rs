@@ -6,8 +6,9 @@ use std::fmt;
 use url::Url;
 
 use super::{bare_host, start_key};
+use crate::conduct::address;
 use crate::config::{Allowlist, HostPattern, Job, Prefix, Site, SiteKind};
-use crate::rules::{address, scope};
+use crate::scope;
 
 pub struct Mistake<'a> {
     pub site: &'a Site,

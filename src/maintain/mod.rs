@@ -24,6 +24,6 @@ fn bare_host(host: &HostPattern) -> String {
 
 /// What two spellings of one start URL have in common.
 fn start_key(url: &Url) -> String {
-    let path = if crate::rules::scope::is_home(url) { "" } else { url.path().trim_end_matches('/') };
+    let path = if crate::scope::is_home(url) { "" } else { url.path().trim_end_matches('/') };
     format!("{}{path}?{}", bare_host(&HostPattern::of(url)), url.query().unwrap_or_default()).to_lowercase()
 }

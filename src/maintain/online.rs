@@ -7,11 +7,11 @@ use url::Url;
 use super::edit::Change;
 use crate::config::{Conduct, Job, Site};
 use crate::crawl::Error;
+use crate::discover::relevance::Vocabulary;
 use crate::extract::{MediaType, Style};
 use crate::fetch::{Answer, Gate, Pass, Refusal, Response, Validators};
-use crate::rules::link_kind;
-use crate::rules::relevance::Vocabulary;
-use crate::rules::scope::{self, Skip};
+use crate::scope::link_kind;
+use crate::scope::{self, Skip};
 use crate::worker::{Pool, Task};
 
 const MOST_REDIRECTS: usize = 10;

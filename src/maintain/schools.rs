@@ -10,8 +10,8 @@ use super::draft::Draft;
 use super::edit::{Facts, NewSite};
 use super::register::{AUTHORITY, School, TYPE, letters_of, whole_number};
 use super::start_key;
+use crate::conduct::address;
 use crate::config::{Allowlist, Error, HostPattern, Job, Site, SiteKind, WebAddress, host_name};
-use crate::rules::address;
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {

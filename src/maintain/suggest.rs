@@ -7,9 +7,10 @@ use url::Url;
 
 use super::edit::Change;
 use super::platforms;
+use crate::canonical::canonical;
+use crate::conduct::address;
 use crate::config::{Allowlist, HostPattern, Job, Site, SiteKind, host_name};
-use crate::rules::canonical::canonical;
-use crate::rules::{address, scope};
+use crate::scope;
 use crate::store::{self, Store, UnlistedHost};
 
 /// A chain of moves that is longer than this is a loop.

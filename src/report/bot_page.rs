@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use askama::filters::{Html, escape};
 
+use crate::conduct::terms;
 use crate::config::{Conduct, Config, Identity, Job};
 use crate::jobs::monitor::PROOF_PATH;
-use crate::rules::terms;
 use crate::time::{DAY, MINUTE};
 
 /// In paragraphs and lists, backticks mark code. Whatever the operator typed stands in code or a link.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use crate::rules::scope::Skip;
+use crate::scope::Skip;
 use crate::store::{
     self, ChangeKind, FindingRow, GoneReason, JobStanding, Run, RunId, RunState, SiteTally, Store, Totals,
     Trouble, TroubleRow, Window,

@@ -7,7 +7,7 @@ use askama::Template;
 use super::Error;
 use super::causes::Cause;
 use super::compile::{Change, Entry, JobReport, Report, SiteReport};
-use super::safe_text::{cell, one_line};
+use crate::safe_text::{cell, one_line};
 use crate::store::{ChangeKind, FindingRow, RunState, Trouble};
 
 /// What is past these is counted, and left to the CSV.

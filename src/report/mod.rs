@@ -4,13 +4,11 @@ mod bot_page;
 mod causes;
 mod compile;
 mod diff;
-pub mod export;
 mod files;
 mod letter;
 mod mail;
 mod metrics;
 mod redact;
-mod safe_text;
 
 use std::path::PathBuf;
 
@@ -23,7 +21,6 @@ pub use letter::Letter;
 pub use mail::{deliver_outbox, send};
 pub use metrics::write_metrics;
 pub use redact::redact;
-pub use safe_text::{cell, one_line, printable};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

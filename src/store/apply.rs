@@ -4,13 +4,13 @@ use rusqlite::params;
 
 use super::values::Compact;
 use super::{Result, Store};
+use crate::catalogue::word_change;
 use crate::config::host_name;
 use crate::fetch::Trust;
 use crate::lifecycle::{
     self, Away, ChangeKind, Check, Copy, Effect, Event, Facts, Found, Record, Standing, Traits, Transition,
     UrlId,
 };
-use crate::rules::word_change;
 use crate::time::Timestamp;
 
 impl Store {

@@ -3,9 +3,9 @@
 use rusqlite::{Connection, Row, params};
 
 use super::{Result, SCHEMA, Store};
+use crate::catalogue::document_type::DocumentType;
 use crate::extract::MediaType;
 use crate::lifecycle::{ChangeKind, GoneReason, RunId, Trouble, UrlId};
-use crate::rules::document_type::DocumentType;
 use crate::time::Timestamp;
 
 /// A part of a long list.

@@ -5,10 +5,10 @@ use serde::Serialize;
 
 use super::values::Json;
 use super::{Error, Result, Store};
+use crate::catalogue::decision::Decision;
+use crate::catalogue::document_type::DocumentType;
 use crate::extract::{MediaType, TextStatus};
 use crate::lifecycle::{BodyId, GoneReason, RunId, State};
-use crate::rules::decision::Decision;
-use crate::rules::document_type::DocumentType;
 use crate::time::Timestamp;
 
 #[derive(Clone, Copy, Debug)]

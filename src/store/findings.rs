@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::values::Json;
 use super::{Result, Store, Window};
+use crate::conduct::terms::Reception;
 use crate::config::Job;
 use crate::jobs::monitor::Snapshot;
 use crate::jobs::{Examined, Finding, Rule};
 use crate::lifecycle::{BodyId, RunId, UrlId};
-use crate::rules::terms::Reception;
 use crate::time::Timestamp;
 
 /// How many of a site's scores make its trend.

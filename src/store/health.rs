@@ -1,7 +1,7 @@
 //! The harvest's figures as a whole, for monitoring.
 
 use super::{Result, Store};
-use crate::rules::revisit::LONGEST_WAIT;
+use crate::plan::revisit::LONGEST_WAIT;
 use crate::time::Timestamp;
 
 /// Of the sites that were on the allowlist at the last run.

@@ -7,11 +7,11 @@ use rusqlite::params;
 use url::Url;
 
 use super::{Result, Store};
+use crate::catalogue::document_type::{DocumentType, Evidence};
 use crate::config::Job;
 use crate::extract::MediaType;
 use crate::lifecycle::UrlId;
 use crate::markdown;
-use crate::rules::document_type::{DocumentType, Evidence};
 
 const BATCH: u64 = 100;
 

@@ -9,7 +9,7 @@ use super::values::Compact;
 use super::{Result, Store};
 use crate::config::host_name;
 use crate::lifecycle::UrlId;
-use crate::rules::scope::Skip;
+use crate::scope::Skip;
 use crate::time::Timestamp;
 
 pub struct SkippedLink<'a> {

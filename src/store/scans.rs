@@ -7,9 +7,9 @@ use url::Url;
 
 use super::values::Json;
 use super::{Result, Store};
+use crate::conduct::terms::{SCAN_KEPT_FOR, SCANS_A_MINUTE, SCANS_AT_ONCE};
 use crate::config::host_name;
 use crate::jobs::scan::Scan;
-use crate::rules::terms::{SCAN_KEPT_FOR, SCANS_A_MINUTE, SCANS_AT_ONCE};
 use crate::time::{DAY, MINUTE, Timestamp};
 
 /// A scan that began longer ago than this, and has not ended, died with its process.

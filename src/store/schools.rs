@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use url::Url;
 
 use super::{Result, Store};
+use crate::catalogue::document_type::DocumentType;
 use crate::lifecycle::UrlId;
-use crate::rules::document_type::DocumentType;
 
 /// A page with less text than this, in bytes, that links to a report elsewhere is only a signpost to it.
 const SHORTEST_REPORT: usize = 1500;

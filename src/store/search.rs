@@ -10,10 +10,10 @@ use super::index::{WATCHED, tag};
 use super::snippets::{Snipper, Snippet};
 use super::values::Json;
 use super::{Result, Store};
+use crate::catalogue::document_type::DocumentType;
 use crate::extract::MediaType;
 use crate::lifecycle::UrlId;
-use crate::rules::document_type::DocumentType;
-use crate::rules::query::{Query, other_spellings};
+use crate::search::query::{Query, other_spellings};
 
 /// Ranking takes time for each match, so no more than this many are ranked by their text.
 const MOST_RANKED: usize = 10_000;

@@ -11,8 +11,8 @@ use crate::config::{Allowlist, Job, Site, SiteKind};
 use crate::lifecycle::RunId;
 use crate::lifecycle::health::{Diagnosis, Health};
 use crate::lifecycle::{Departure, Event, Facts};
-use crate::rules::revisit::{LONGEST_WAIT, SiteHistory};
-use crate::rules::scope::Landing;
+use crate::plan::revisit::{LONGEST_WAIT, SiteHistory};
+use crate::scope::Landing;
 use crate::time::Timestamp;
 
 /// What earlier visits have learnt of a site.

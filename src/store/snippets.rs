@@ -13,7 +13,7 @@ use serde::{Serialize, Serializer};
 use super::search::expression;
 use super::{Error, Result, Store};
 use crate::markdown::{line_at, page_at, plain};
-use crate::rules::query::{Query, other_spellings};
+use crate::search::query::{Query, other_spellings};
 
 /// Passages are tried this many at a time, until one matches.
 const TRIED_AT_ONCE: usize = 24;

@@ -7,7 +7,7 @@ use super::{Result, Store};
 use crate::extract::MediaType;
 use crate::lifecycle::health::Health;
 use crate::lifecycle::{ChangeKind, GoneReason, RunId, Trouble};
-use crate::rules::revisit::LONGEST_WAIT;
+use crate::plan::revisit::LONGEST_WAIT;
 use crate::time::Timestamp;
 
 /// Trouble worth telling of. What was only being explored was never known to be wanted.

@@ -6,11 +6,11 @@ use url::Url;
 
 use super::values::Compact;
 use super::{Result, Store};
+use crate::canonical::identity;
 use crate::config::host_name;
 use crate::fetch::Validators;
 use crate::lifecycle::{Away, Check, Copy, Found, Record, RunId, Standing, Traits, UrlId};
-use crate::rules::canonical::identity;
-use crate::rules::revisit::History;
+use crate::plan::revisit::History;
 use crate::time::Timestamp;
 
 /// `record` reads the columns in this order.

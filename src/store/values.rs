@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::runs::{Delivery, RunState};
+use crate::catalogue::document_type::DocumentType;
 use crate::config::{Job, SiteKind};
 use crate::extract::{MediaType, TextStatus};
 use crate::fetch::Trust;
@@ -14,8 +15,7 @@ use crate::lifecycle::{
     Absence, BodyId, ChangeKind, GoneReason, Outcome, RunId, Shortfall, State, Trouble, Unread, UrlId,
     VersionId,
 };
-use crate::rules::document_type::DocumentType;
-use crate::rules::scope::{Admission, Skip};
+use crate::scope::{Admission, Skip};
 use crate::time::Timestamp;
 
 macro_rules! ids {

@@ -2,7 +2,7 @@
 
 use chrono::DateTime;
 use chrono_tz::Europe::London;
-use gleaner::rules::schedule::{Cron, is_too_late, next_time_of_day};
+use gleaner::plan::schedule::{Cron, is_too_late, next_time_of_day};
 use gleaner::time::Timestamp;
 
 fn at(moment: &str) -> Timestamp {

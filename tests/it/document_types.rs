@@ -1,7 +1,7 @@
 //! A document's type follows from what it is called.
 
-use gleaner::rules::document_type::DocumentType::{self, *};
-use gleaner::rules::document_type::Evidence;
+use gleaner::catalogue::document_type::DocumentType::{self, *};
+use gleaner::catalogue::document_type::Evidence;
 
 fn type_of(title: &str, file: &str, text: &str) -> DocumentType {
     let url = format!("https://example.org/send-policy/{file}").parse().unwrap();

@@ -140,7 +140,7 @@ fn a_redirect_loop_ends_and_moves_nothing() {
 
 #[test]
 fn a_start_url_that_redirects_to_its_www_twin_is_the_same_site() {
-    use gleaner::rules::scope::{Landing, Scope, bar};
+    use gleaner::scope::{Landing, Scope, bar};
     let site: gleaner::config::Site =
         toml::from_str("id = 'a'\nname = 'A'\nkind = 'council'\nstart = ['http://Example.org/localoffer']")
             .unwrap();

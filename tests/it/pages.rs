@@ -221,7 +221,7 @@ fn deep_nesting_is_read_up_to_the_limit_and_refused_beyond_it() {
 
 #[test]
 fn the_charset_comes_from_the_header_then_meta_then_the_bytes() {
-    use gleaner::extract::charset::decode;
+    use gleaner::charset::decode;
     assert_eq!(
         decode(b"<meta charset=utf-8>\xa35", Some("text/html; Charset=\"ISO-8859-1\"")),
         "<meta charset=utf-8>£5"

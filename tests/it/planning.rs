@@ -10,9 +10,9 @@ use std::time::Duration;
 use crate::harness::{World, hub, plain_page};
 use crawlers::{Policy, simulate};
 use gleaner::crawl::Options;
+use gleaner::plan::revisit::{History, SiteHistory, urgency};
+use gleaner::plan::{Approach, Budget, Demand, Plan};
 use gleaner::practice::{Reply, Server};
-use gleaner::rules::plan::{Approach, Budget, Demand, Plan};
-use gleaner::rules::revisit::{History, SiteHistory, urgency};
 use gleaner::time::{DAY, HOUR};
 use world::{Mix, STANDARD, Sitemap, start_of};
 

@@ -1,9 +1,9 @@
 //! robots.txt: what it says, and what it means when it cannot be read.
 
 use base64::Engine;
+use gleaner::conduct::robots::Robots;
 use gleaner::fetch::{Answer, Refusal};
 use gleaner::practice::{Manner, Reply};
-use gleaner::rules::robots::Robots;
 use url::Url;
 
 use crate::gate::ask;

@@ -2,8 +2,8 @@
 
 mod boilerplate;
 
+use gleaner::canonical::{canonical, identity};
 use gleaner::extract::fingerprint::{content, wording};
-use gleaner::rules::canonical::{canonical, identity};
 use url::Url;
 
 const SITE: &str = "https://example.org";

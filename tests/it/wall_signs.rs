@@ -1,6 +1,6 @@
 //! Telling bot walls from pages.
 
-use gleaner::rules::challenge::recognise;
+use gleaner::conduct::challenge::recognise;
 
 fn wall(status: u16, body: &str) -> Option<&'static str> {
     recognise(status, &[], body.as_bytes())

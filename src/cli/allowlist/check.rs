@@ -12,11 +12,11 @@ use crate::cli::exit::{self, Usage};
 use crate::cli::output::{print, print_json, tell};
 use crate::config::{Allowlist, Config, Site};
 use crate::crawl::gate_outside_a_run;
+use crate::discover::relevance::Vocabulary;
 use crate::fetch::Network;
 use crate::maintain::check::mistakes;
 use crate::maintain::online::{Probe, Prober, Verdict};
-use crate::report::one_line;
-use crate::rules::relevance::Vocabulary;
+use crate::safe_text::one_line;
 use crate::store::{CrawlLock, Store};
 use crate::worker::Pool;
 

@@ -8,7 +8,7 @@ use crate::cli::exit::Usage;
 use crate::cli::output::{print, print_json, tell};
 use crate::config::{Allowlist, Config};
 use crate::maintain::suggest::{Kind, Suggestion, suggestions};
-use crate::report::one_line;
+use crate::safe_text::one_line;
 use crate::store::Store;
 
 const HEADINGS: [(Kind, &str); 4] = [

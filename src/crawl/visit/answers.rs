@@ -3,12 +3,12 @@
 use url::Url;
 
 use super::site_context::SiteContext;
+use crate::canonical::canonical;
 use crate::config::host_name;
 use crate::crawl::Result;
 use crate::extract::{MediaType, html};
 use crate::fetch::{Failure, FailureKind, Response, Trust};
 use crate::lifecycle::{Absence, Copy, Event, Outcome, Problem, Record, Trouble, Unread};
-use crate::rules::canonical::canonical;
 use crate::store::Packed;
 
 /// Servers add comments after `</html>`.

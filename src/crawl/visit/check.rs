@@ -10,12 +10,12 @@ use super::fetcher::Fetcher;
 use super::frontier::Rank;
 use super::restraint::Restraint;
 use super::site_context::SiteContext;
+use crate::canonical::canonical;
 use crate::config::Conduct;
 use crate::crawl::Result;
 use crate::fetch::Answer;
 use crate::lifecycle::{Copy, Event, Problem, Record, Redirect, Trouble, UrlId};
-use crate::rules::canonical::canonical;
-use crate::rules::link_kind;
+use crate::scope::link_kind;
 use crate::store::SkippedLink;
 
 const MOST_REDIRECTS: usize = 10;

@@ -15,8 +15,8 @@ use crate::discover::traps::{self, Finds};
 use crate::discover::{Judge, Lead, Role, Source, platforms, tokens};
 use crate::extract::{Link, Region};
 use crate::lifecycle::{Found, Record, UrlId};
-use crate::rules::link_kind;
-use crate::rules::scope::{Admission, Landing, Scope, Skip};
+use crate::scope::link_kind;
+use crate::scope::{Admission, Landing, Scope, Skip};
 use crate::store::{Learnt, SkippedLink};
 
 const LONGEST_LINK_TEXT: usize = 200;

@@ -16,7 +16,7 @@ use crate::lifecycle::departure::{A_WEEK, TWO_NIGHTS};
 use crate::lifecycle::verdict::{Edit, Held, HeldTexts, Verdict};
 use crate::lifecycle::{Absence, Event, Judgement, Outcome, Record, Sketch, Trouble, UrlId};
 use crate::markdown;
-use crate::rules::revisit::LONGEST_WAIT;
+use crate::plan::revisit::LONGEST_WAIT;
 use crate::store::{CurrentVersion, Learnt};
 use crate::time::Timestamp;
 

@@ -6,13 +6,13 @@ use std::time::Duration;
 use url::{Origin, Url};
 
 use super::site_context::SiteContext;
+use crate::canonical::{canonical, identity};
+use crate::conduct::pace;
 use crate::config::{Conduct, host_name};
 use crate::crawl::Result;
 use crate::fetch::{Answer, Pass, Refusal, Validators};
 use crate::lifecycle::{Departure, Event, Problem, Record, Trouble, UrlId};
-use crate::rules::canonical::{canonical, identity};
-use crate::rules::pace;
-use crate::rules::scope::Skip;
+use crate::scope::Skip;
 use crate::time::Timestamp;
 
 pub(super) struct Fetcher<'a> {

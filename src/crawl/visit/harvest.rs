@@ -13,7 +13,7 @@ use crate::lifecycle::departure::A_WEEK;
 use crate::lifecycle::health::Health;
 use crate::lifecycle::verdict::{Sign, Verdict};
 use crate::lifecycle::{Found, Record, UrlId};
-use crate::rules::scope::{self, Admission};
+use crate::scope::{self, Admission};
 
 /// So many live URLs, from all over the site, show whether it is still there.
 const SAMPLE: usize = 6;

@@ -10,6 +10,7 @@ use super::doubts::Doubts;
 use super::site_context::SiteContext;
 use super::stand_ins::{self, discarded};
 use super::twins::Twins;
+use crate::conduct::directives::Directives;
 use crate::crawl::Result;
 use crate::crawl::readers::Extracted;
 use crate::discover::traps::{self, Finds};
@@ -19,9 +20,8 @@ use crate::lifecycle::verdict::{Edit, Held};
 use crate::lifecycle::{
     Absence, Event, Found, Judgement, Record, Shortfall, State, Traits, Trouble, Unread, UrlId,
 };
-use crate::rules::directives::Directives;
-use crate::rules::link_kind;
-use crate::rules::scope::{self, Admission};
+use crate::scope::link_kind;
+use crate::scope::{self, Admission};
 use crate::store::CurrentVersion;
 
 /// A page with more text than this that asks to be refreshed elsewhere is still a page.

@@ -41,7 +41,7 @@ use crate::config::Site;
 use crate::discover::exploring::Allowance;
 use crate::lifecycle::verdict::Verdict;
 use crate::lifecycle::{Record, UrlId};
-use crate::rules::scope::Scope;
+use crate::scope::Scope;
 use crate::time::Timestamp;
 
 /// Fewer requests than this say little of a site's speed.

@@ -7,7 +7,7 @@ use super::walk::Walk;
 use crate::config::{Conduct, Job, host_name};
 use crate::crawl::Result;
 use crate::lifecycle::{Outcome, Record};
-use crate::rules::scope::{self, Skip};
+use crate::scope::{self, Skip};
 
 /// Says whether refusals or failures have closed a host.
 pub(super) fn note_what_went_amiss(walk: &Walk, records: &[Record]) -> Result<bool> {

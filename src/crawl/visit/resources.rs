@@ -10,7 +10,7 @@ use crate::crawl::Result;
 use crate::crawl::context::Bodiless;
 use crate::fetch::{Answer, Refusal};
 use crate::lifecycle::Found;
-use crate::rules::scope::{self, Admission};
+use crate::scope::{self, Admission};
 use crate::store::Resource;
 
 const MOST_REDIRECTS: usize = 5;

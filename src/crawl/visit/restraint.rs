@@ -11,8 +11,8 @@ use crate::crawl::Result;
 use crate::discover::aliases;
 use crate::discover::exploring::Allowance;
 use crate::lifecycle::{Event, Outcome, Record, State, Trouble, UrlId, rota};
-use crate::rules::link_kind;
-use crate::rules::scope::{self, Admission};
+use crate::scope::link_kind;
+use crate::scope::{self, Admission};
 
 /// So many refusals in one folder, of one type of file, make its other URLs doubtful.
 const REFUSALS_THAT_TELL: usize = 2;

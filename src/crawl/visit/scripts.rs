@@ -11,7 +11,7 @@ use crate::crawl::{Error, Result};
 use crate::fetch::Refusal;
 use crate::lifecycle::{Event, Judgement, Problem, Record, Trouble, Unread};
 use crate::render::{self, Reply, Subrequest};
-use crate::rules::scope;
+use crate::scope;
 use crate::store::Packed;
 
 /// A page with no more words than this, whose own site refused its data, is only the frame for that data.

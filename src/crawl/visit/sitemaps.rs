@@ -12,7 +12,7 @@ use crate::config::{HostPattern, Job};
 use crate::crawl::Result;
 use crate::extract::sitemap::{self, Sitemap};
 use crate::lifecycle::{Event, Found, UrlId};
-use crate::rules::scope;
+use crate::scope;
 use crate::store::{Learnt, Resource};
 use crate::time::Timestamp;
 

@@ -6,7 +6,7 @@ use crate::crawl::readers::Extracted;
 use crate::discover::notices::{self, Notice};
 use crate::extract::{PageFacts, Region};
 use crate::lifecycle::{Absence, Judgement, Problem, Record, Trouble};
-use crate::rules::link_kind;
+use crate::scope::link_kind;
 use crate::store::CurrentVersion;
 
 /// A failure to read never replaces good text. It is reported, and the next run fetches and reads again.

@@ -12,7 +12,7 @@ use crate::discover::{HOPS_FROM_HOME, platforms};
 use crate::extract;
 use crate::lifecycle::reach::{AwayLinks, Reach};
 use crate::lifecycle::{Departure, Event, Found, Record, State};
-use crate::rules::scope::{self, Admission, Scope};
+use crate::scope::{self, Admission, Scope};
 use crate::store::{Learnt, sha256};
 
 /// Raise this when the rules in `discover` change, so that stored pages are judged again.

@@ -10,7 +10,7 @@ use crate::crawl::Result;
 use crate::discover::platforms;
 use crate::discover::traps::{self, Family, Finds, Pattern, Yield};
 use crate::lifecycle::{Record, UrlId};
-use crate::rules::revisit::LONGEST_WAIT;
+use crate::plan::revisit::LONGEST_WAIT;
 
 pub(super) struct Traps<'a> {
     cx: SiteContext<'a>,

@@ -8,13 +8,13 @@ use url::Url;
 
 use super::frontier::{Frontier, Rank};
 use super::site_context::SiteContext;
+use crate::canonical::identity;
 use crate::config::{Conduct, SiteKind};
 use crate::crawl::Result;
 use crate::discover::tokens::Stem;
 use crate::lifecycle::{Event, Found, Record, State, Trouble, Unread, UrlId};
-use crate::rules::canonical::identity;
-use crate::rules::revisit::{self, History, SiteHistory};
-use crate::rules::scope::Admission;
+use crate::plan::revisit::{self, History, SiteHistory};
+use crate::scope::Admission;
 use crate::store::Learnt;
 
 /// Enough about each URL to tell, without the store, that a link to it is no news.

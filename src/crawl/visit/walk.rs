@@ -20,7 +20,7 @@ use crate::discover::Role;
 use crate::discover::exploring::Allowance;
 use crate::extract::fingerprint;
 use crate::lifecycle::{Event, Outcome, Record, State, Trouble, UrlId};
-use crate::rules::scope::{self, Admission};
+use crate::scope::{self, Admission};
 
 /// So many bad answers in a row call for a verdict before more requests are spent.
 const BAD_RUN: u32 = 12;

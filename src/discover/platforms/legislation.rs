@@ -13,7 +13,7 @@ use crate::config::Site;
 use crate::discover::{Judge, Source};
 use crate::extract::{Link, Reading};
 use crate::markdown;
-use crate::rules::scope::{Admission, Skip};
+use crate::scope::{Admission, Skip};
 
 static INSTRUMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(

@@ -10,7 +10,7 @@ use url::Url;
 use super::{Judge, Role, Source};
 use crate::config::Site;
 use crate::extract::{Link, Reading};
-use crate::rules::scope::{Admission, Skip};
+use crate::scope::{Admission, Skip};
 
 /// Each method is asked only about addresses that the platform `serves`, and says nothing by default.
 trait Platform: Sync {
@@ -108,7 +108,7 @@ pub fn listing(site: &Site, page: &Url, links: impl FnOnce() -> Vec<Url>) -> Opt
 
 /// Whether it slides from one page of a list to the next, and so is never taken for unlinked.
 pub fn is_listed_for_good(site: &Site, url: &Url) -> bool {
-    ombudsman::Ombudsman.serves(site, url) && crate::rules::listing::is_decision(url)
+    ombudsman::Ombudsman.serves(site, url) && crate::catalogue::listing::is_decision(url)
 }
 
 fn retain_parameters(url: &mut Url, keep: impl Fn(&str) -> bool) {

@@ -5,11 +5,11 @@
 use url::Url;
 
 use super::{Listing, Platform, retain_parameters};
+use crate::catalogue::listing::{is_decision, next_page, page_number};
 use crate::config::{Site, SiteKind};
 use crate::discover::{Judge, Source};
 use crate::extract::Link;
-use crate::rules::listing::{is_decision, next_page, page_number};
-use crate::rules::scope::{Admission, Skip};
+use crate::scope::{Admission, Skip};
 
 pub struct Ombudsman;
 

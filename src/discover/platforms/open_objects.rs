@@ -9,7 +9,7 @@ use super::{Platform, retain_parameters};
 use crate::config::Site;
 use crate::discover::{Judge, Role, Source};
 use crate::extract::{Link, Region};
-use crate::rules::scope::{Admission, Skip};
+use crate::scope::{Admission, Skip};
 
 /// The first result to show, and how many.
 const PAGING: [&str; 2] = ["sr", "nh"];

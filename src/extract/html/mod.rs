@@ -43,7 +43,8 @@ pub use parse::{TooComplex, parse};
 pub(super) use trim::phrases::TEASERS;
 pub use wrappers::{unwrapped, viewed_document};
 
-use super::{PageFacts, Reading, Style, TextStatus, charset};
+use super::{PageFacts, Reading, Style, TextStatus};
+use crate::charset;
 
 /// Reads the page that `url` answered with.
 pub fn read(bytes: &[u8], url: &Url, content_type: Option<&str>, style: Style) -> Reading {

@@ -9,7 +9,8 @@ mod word_rows;
 
 use super::document::{self, Block, Prose};
 use super::properties::Properties;
-use super::{MediaType, Reading, Source, Style, TextStatus, charset};
+use super::{MediaType, Reading, Source, Style, TextStatus};
+use crate::charset;
 
 /// The most that one part of a package may inflate to.
 const PART_LIMIT_MB: u64 = 128;

@@ -5,7 +5,7 @@ use url::Url;
 
 use crate::jobs::Rule;
 use crate::jobs::passages::words;
-use crate::rules::scope;
+use crate::scope;
 
 /// In the order in which they are wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -4,11 +4,16 @@ use rusqlite::params;
 use url::Url;
 
 use super::{Result, Store, UrlId};
-use crate::rules::canonical::{self, identity};
+use crate::canonical::{self, identity};
 
 pub(super) const FORMAT_VERSION: u32 = 2;
-pub(super) const SCHEMA: &str =
-    concat!(include_str!("../../../schema.sql"), include_str!("catalogue.sql"), include_str!("morning.sql"));
+pub(super) const SCHEMA: &str = concat!(
+    include_str!("../../../schema.sql"),
+    include_str!("catalogue.sql"),
+    include_str!("search.sql"),
+    include_str!("morning.sql"),
+    include_str!("console.sql")
+);
 
 impl Store {
     pub(super) fn format(&self) -> Result<u32> {
@@ -28,7 +33,9 @@ impl Store {
                 1 => self.db.execute_batch(concat!(
                     include_str!("1-to-2.sql"),
                     include_str!("catalogue.sql"),
-                    include_str!("morning.sql")
+                    include_str!("search.sql"),
+                    include_str!("morning.sql"),
+                    include_str!("console.sql")
                 ))?,
                 _ => {}
             }

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 use std::time::Duration;
 
+use gleaner::conduct::robots::Robots;
 use gleaner::config::{Allowlist, Conduct, Config};
 use gleaner::practice::{Logged, Manner, Server};
-use gleaner::rules::robots::Robots;
 use url::Url;
 
 /// How late a server's thread may be in logging a request, on a machine that is busy with other tests.

@@ -66,7 +66,7 @@ impl Console {
     /// The words of each element that `selector` picks.
     pub fn texts(&self, target: &str, selector: &str) -> Vec<String> {
         let words =
-            |element: scraper::ElementRef| gleaner::report::one_line(&element.text().collect::<String>());
+            |element: scraper::ElementRef| gleaner::safe_text::one_line(&element.text().collect::<String>());
         self.page(target).select(&Selector::parse(selector).unwrap()).map(words).collect()
     }
 

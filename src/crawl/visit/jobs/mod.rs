@@ -13,11 +13,11 @@ use super::frontier::Rank;
 use super::site_context::SiteContext;
 use super::stock;
 use super::walk::{Stop, Walk};
+use crate::conduct::terms::{PROFILE_REQUESTS, Reception};
 use crate::config::Job;
 use crate::crawl::{Result, due};
 use crate::jobs::{Finding, Question, Rule};
 use crate::lifecycle::{Departure, Event, Record, Trouble, UrlId};
-use crate::rules::terms::{PROFILE_REQUESTS, Reception};
 use crate::store::LastVisit;
 
 type Findings = Vec<(UrlId, Finding)>;

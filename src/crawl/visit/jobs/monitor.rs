@@ -7,6 +7,7 @@ use url::Url;
 
 use super::examiner::Examiner;
 use super::{Findings, check_chosen};
+use crate::conduct::terms::UNPROVED_PAGES;
 use crate::config::HostPattern;
 use crate::crawl::Result;
 use crate::crawl::visit::resources::Fetched;
@@ -19,7 +20,6 @@ use crate::jobs::preview::EngineRules;
 use crate::jobs::{Examined, Question, Rule};
 use crate::lifecycle::reach::AwayLinks;
 use crate::lifecycle::{Absence, Outcome, Record, Trouble, UrlId};
-use crate::rules::terms::UNPROVED_PAGES;
 
 #[derive(Default)]
 pub(super) struct Monitor {

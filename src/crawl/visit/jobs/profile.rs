@@ -6,6 +6,7 @@ use url::Url;
 
 use super::examiner::Examiner;
 use super::{Findings, check_chosen, is_current};
+use crate::conduct::terms::PROFILE_PAGES;
 use crate::config::HostPattern;
 use crate::crawl::Result;
 use crate::crawl::visit::site_context::SiteContext;
@@ -15,7 +16,6 @@ use crate::jobs::Examined;
 use crate::jobs::profile::{self, Evidence, Topic};
 use crate::lifecycle::Record;
 use crate::lifecycle::reach::AwayLinks;
-use crate::rules::terms::PROFILE_PAGES;
 
 /// Goes by rounds, as a page of one round may link to the job board that the next should read.
 pub(super) async fn check_pages(walk: &mut Walk<'_>) -> Result<()> {

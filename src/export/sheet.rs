@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::report::{cell, printable};
+use crate::safe_text::{cell, printable};
 
 /// In UTF-16 units. Excel holds 32,767 in a cell, and reads whatever is left over as further rows.
 pub const LONGEST_CELL: usize = 32_000;

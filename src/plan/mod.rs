@@ -6,13 +6,18 @@
 //! A run goes through all of [`Plan::visits`], skipping a site whose allowance is 0. If budget is
 //! left after that, it goes through them again for the URLs deferred.
 
+mod demand;
+pub mod revisit;
+pub mod schedule;
+mod witness;
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::time::Duration;
 
-pub use super::demand::{Approach, Demand};
-use super::revisit::LONGEST_WAIT;
 use crate::time::DAY;
+pub use demand::{Approach, Demand};
+use revisit::LONGEST_WAIT;
 
 /// What a run may spend, or has left. `None` is no limit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

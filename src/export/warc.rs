@@ -6,7 +6,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::hex_digest;
-use crate::report::one_line;
+use crate::safe_text::one_line;
 use crate::store::{ExportRow, Original};
 use crate::time::Timestamp;
 

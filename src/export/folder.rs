@@ -8,8 +8,15 @@ use strum::IntoEnumIterator;
 
 use super::hex_digest;
 use crate::extract::MediaType;
-use crate::report::Error;
 use crate::store::ExportRow;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot write {}", .0.display())]
+    File(PathBuf, #[source] io::Error),
+    #[error("a row could not be laid out")]
+    Layout(#[from] serde_json::Error),
+}
 
 const LONGEST_NAME: usize = 60;
 const FRONT_MATTER: [&str; 10] = [
@@ -46,10 +53,11 @@ impl Folder<'_> {
     }
 
     pub fn write(&self, row: &ExportRow, body: &[u8]) -> Result<(), Error> {
-        let fields = serde_json::to_value(row).map_err(Error::layout)?;
+        let fields = serde_json::to_value(row)?;
         // JSON's values are YAML's too, and cannot break out of their line.
         let front: String = FRONT_MATTER.iter().map(|name| format!("{name}: {}\n", fields[name])).collect();
-        let markdown = format!("---\n{}---\n\n{}\n", crate::report::printable(&front), row.text.trim_end());
+        let markdown =
+            format!("---\n{}---\n\n{}\n", crate::safe_text::printable(&front), row.text.trim_end());
         for (extension, content) in [(row.media_type.extension(), body), ("md", markdown.as_bytes())] {
             let path = self.path(row, extension);
             let write = || {

@@ -1,11 +1,12 @@
 //! Which addresses belong to a site, whatever links to them.
 
+pub mod link_kind;
+
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 use url::Url;
 
-use super::canonical::{canonical, identity};
-use super::link_kind;
+use crate::canonical::{canonical, identity};
 use crate::config::{HostPattern, Job, Site, host_name};
 
 /// The best reason to try a URL, the strongest first. A second link can only strengthen it.

@@ -2,8 +2,8 @@
 
 use url::Url;
 
-use super::link_kind;
 use crate::config::Conduct;
+use crate::scope::link_kind;
 use crate::time::Timestamp;
 
 /// One host's challenges of the last thirty days.

@@ -6,8 +6,8 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::hex_digest;
+use crate::catalogue::document_type::DocumentType;
 use crate::markdown::{heading, page_at};
-use crate::rules::document_type::DocumentType;
 use crate::store::{ExportRow, GoneReason, State};
 use crate::time::Timestamp;
 

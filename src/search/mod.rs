@@ -1,0 +1,3 @@
+//! What a search means. Nothing here touches a socket, SQL or the clock.
+
+pub mod query;

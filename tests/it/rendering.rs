@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use gleaner::render::{Browser, Error, MOST_SUBREQUESTS, Network, Reply, Subrequest};
 use rustix::process::{Pid, Signal, kill_process};
-use url::Url;
 
 const ORIGIN: &str = "http://127.0.0.1:8099";
 const AGENT: &str = "TestBot/1.0";

@@ -1,16 +1,16 @@
-//! What a run found new, changed or gone, and the words that changed.
+//! What a run found new, changed or gone.
 
 use std::time::{Duration, Instant};
 
 use askama::Template;
 use serde::Deserialize;
 
-use super::document::find;
+use super::diff::marked;
 use super::links::{Href, PageNumber, Pager};
 use super::wording::{counted, described, number};
 use super::{Error, Page, Result, Tab, View};
 use crate::report::{Diff, Mark, Passage};
-use crate::store::{ChangeKind, Listed, ListedChange, Run, RunId, UrlId};
+use crate::store::{ChangeKind, ListedChange, Run, RunId};
 
 const CHANGES_TO_A_PAGE: u64 = 25;
 const RUNS_OFFERED: u32 = 60;
@@ -18,18 +18,6 @@ const RUNS_OFFERED: u32 = 60;
 const TIME_FOR_PREVIEWS: Duration = Duration::from_millis(300);
 const PIECES_PREVIEWED: usize = 9;
 const LONGEST_PIECE_PREVIEWED: usize = 240;
-
-#[derive(Template)]
-#[template(path = "console/templates/passage.html")]
-struct Marked<'a> {
-    passage: &'a Passage,
-}
-
-impl askama::filters::HtmlSafe for Marked<'_> {}
-
-fn marked(passage: &Passage) -> Marked<'_> {
-    Marked { passage }
-}
 
 #[derive(Template)]
 #[template(path = "console/templates/change_list.html")]
@@ -117,41 +105,4 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
     let pager = Pager::of_size(CHANGES_TO_A_PAGE, &link(query.kind), query.page, count(query.kind));
     let list = ChangeList::with_diffs(view, view.store.changes(run, query.kind, pager.window())?)?;
     Page::new(Tab::Changes, "Changes", &Changes { run, runs, kinds, list, pager })
-}
-
-#[derive(Deserialize)]
-pub struct DiffQuery {
-    id: UrlId,
-    from: Option<u32>,
-    to: Option<u32>,
-    #[serde(default)]
-    page: PageNumber,
-}
-
-#[derive(Template)]
-#[template(path = "console/templates/diff.html")]
-struct Comparison {
-    of: Listed,
-    /// Each version's number and day.
-    versions: Vec<(u32, String)>,
-    diff: Diff,
-    pager: Pager,
-}
-
-pub fn compare(view: &View, query: DiffQuery) -> Result<Page> {
-    let record = find(view, query.id)?;
-    let mut diff = Diff::of(&view.store, &record, query.from, query.to)?
-        .map_err(|why| Error::NotFound(why.to_string()))?;
-    let list =
-        Href::to("/diff").with("id", record.id).with("from", diff.from.number).with("to", diff.to.number);
-    let pager = Pager::new(&list, query.page, diff.passages.len() as u64);
-    diff.passages = pager.cut(diff.passages);
-    let versions = view
-        .store
-        .versions(&record)?
-        .iter()
-        .map(|version| (version.number, version.fetched_at.day()))
-        .collect();
-    let of = view.store.listed(record.id)?;
-    Page::new(Tab::Changes, format!("Changes to {}", of.name), &Comparison { of, versions, diff, pager })
 }

@@ -7,6 +7,7 @@
 mod blocked;
 mod changes;
 mod chart;
+mod diff;
 mod document;
 mod findings;
 mod guard;
@@ -53,7 +54,7 @@ fn router() -> Router<Arc<Console>> {
         .route("/sites", page(sites::show))
         .route("/site", page(site::show))
         .route("/changes", page(changes::show))
-        .route("/diff", page(changes::compare))
+        .route("/diff", page(diff::show))
         .route("/blocked", page(blocked::show))
         .route("/schools", page(schools::show))
         .route("/search", page(search::show))

@@ -12,6 +12,7 @@ pub mod config;
 pub mod console;
 pub mod crawl;
 pub mod discover;
+pub mod estate;
 pub mod export;
 pub mod extract;
 pub mod fetch;

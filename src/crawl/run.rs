@@ -12,6 +12,7 @@ use super::visit::Visit;
 use super::{Error, Event, Options, Result, Surroundings, planning};
 use crate::config::{Allowlist, Config, Site};
 use crate::discover::relevance::Vocabulary;
+use crate::estate::{self, Estate};
 use crate::fetch::Budget;
 use crate::lifecycle::Facts;
 use crate::lifecycle::clock_error::{self, ClockError};
@@ -57,7 +58,8 @@ async fn harvest(config: &Config, options: &Options, around: &Surroundings) -> R
     let (mut options, mut around) = (options.clone(), around.clone());
     let clock_alarm = allow_for_wrong_clock(&store, &mut options, &mut around)?;
     let (options, around, clock) = (&options, &around, &around.network.clock);
-    let (run, is_resumed) = open_run(config, &store, options, selection(&allowlist, &sites), clock.now())?;
+    let (run, is_resumed) =
+        open_run(config, &allowlist, &store, options, selection(&allowlist, &sites), clock.now())?;
     let sites = due(&sites, Some(&store), options, clock.now())?;
     store.enrol(&allowlist, &sites, run.id, clock.now())?;
     store.apply_exclusions(&allowlist.exclusions, clock.now())?;
@@ -102,8 +104,15 @@ async fn harvest(config: &Config, options: &Options, around: &Surroundings) -> R
         (_, false) => Some("This budget is too small to check every URL at least every 28 days.".to_owned()),
         (_, true) => None,
     };
-    let report =
-        close(config, &store, run, RunState::Finished, clock_alarm.into_iter().chain(notes), clock.now())?;
+    let report = close(
+        config,
+        &allowlist,
+        &store,
+        run,
+        RunState::Finished,
+        clock_alarm.into_iter().chain(notes),
+        clock.now(),
+    )?;
     report::write_files(&config.data, &report)?;
     Ok(Finished { report, undelivered: report::deliver_outbox(config, &store).await.err() })
 }
@@ -145,6 +154,7 @@ fn selection(allowlist: &Allowlist, sites: &[&Site]) -> String {
 /// A resumed run keeps its limits, and takes on any tighter ones from this call.
 fn open_run(
     config: &Config,
+    allowlist: &Allowlist,
     store: &Store,
     options: &Options,
     sites: String,
@@ -158,7 +168,10 @@ fn open_run(
     let resumed = match store.open_run()? {
         Some(run) if can_resume(&run) => Some(run),
         Some(run) => {
-            report::write_files(&config.data, &close(config, store, run, RunState::Abandoned, None, now)?)?;
+            report::write_files(
+                &config.data,
+                &close(config, allowlist, store, run, RunState::Abandoned, None, now)?,
+            )?;
             None
         }
         None => None,
@@ -177,6 +190,7 @@ fn open_run(
 
 fn close(
     config: &Config,
+    as_started: &Allowlist,
     store: &Store,
     run: Run,
     state: RunState,
@@ -184,8 +198,11 @@ fn close(
     now: Timestamp,
 ) -> Result<Report> {
     let mut run = Run { state, finished_at: Some(now), ..run };
-    let mut report = Report::compile(store, &run, now)?;
-    report.alarms.splice(0..0, alarms);
+    // It is read again, so that what was mended or excluded during the run is off the to-do list.
+    let allowlist = Allowlist::load(&config.allowlist).ok();
+    let estate = Estate::after(&run, config, allowlist.as_ref().unwrap_or(as_started), store, now)?;
+    let report = Report::compile(store, &estate, &run, alarms.into_iter().collect(), now)?;
+    estate::lapse_mutes(store, &estate)?;
     run.totals = Some(report.totals);
     store.close_run(
         &run,
@@ -210,7 +227,7 @@ async fn announce_failure(config: &Config, error: &dyn std::error::Error, now: T
         let store = Store::create(&config.data)?;
         let report = store.write(|| {
             let run = store.open_run()?.map_or_else(|| store.start_run(now, ""), Ok)?;
-            close(config, &store, run, RunState::Failed, Some(cause.clone()), now)
+            close(config, &Allowlist::default(), &store, run, RunState::Failed, Some(cause.clone()), now)
         })?;
         Ok((store, report))
     };

@@ -37,6 +37,8 @@ pub enum Event<'a> {
     Skipped(String),
     /// It is like addresses that met a challenge.
     BehindWall(String),
+    /// The operator says that the wall it met is down. It stays blocked until it answers.
+    HoldLifted,
 
     // The server's answer.
     Copied(Copy),

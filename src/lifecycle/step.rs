@@ -52,6 +52,7 @@ impl<'a> Step<'a> {
                 self.fail(Problem::new(Trouble::Challenge, format!("not requested: {why}")));
                 self.record.check.last_tried = last_tried;
             }
+            Event::HoldLifted => check.challenged_at = None,
             Event::Copied(copy) => self.copied(copy),
             Event::NotModified { validators, robots_tag } => {
                 if let Some(mut copy) = copy.clone() {
@@ -364,7 +365,7 @@ impl<'a> Step<'a> {
 
     /// Trouble dates from the first bad answer, whatever its cause has been since.
     fn fail(&mut self, Problem { trouble, detail, status }: Problem) {
-        let Facts { run, now } = self.facts;
+        let (Facts { run, now }, was_refused) = (self.facts, self.record.check.is_refused());
         self.end(if trouble.is_block() { Outcome::Blocked } else { Outcome::Failed }, Some(detail));
         let check = &mut self.record.check;
         check.status = status;
@@ -375,6 +376,10 @@ impl<'a> Step<'a> {
             Some((_, since, _)) => (trouble, since, run),
             None => (trouble, now, run),
         });
+        // A dead host that comes back only to refuse us is a new refusal.
+        if check.is_refused() && !was_refused {
+            check.trouble.iter_mut().for_each(|(.., began)| *began = run);
+        }
         check.history.attempted(now);
     }
 

@@ -7,6 +7,7 @@ use url::Url;
 
 use super::platforms;
 use crate::config::{HostPattern, Job, SiteKind, host_name};
+use crate::safe_text::shell_word;
 use crate::scope::is_home;
 
 /// A site to be added.
@@ -78,18 +79,22 @@ impl Change {
 
     /// The command that makes it, safe to paste into a shell whatever a site has put in its links.
     pub fn command(&self, site: &str) -> String {
-        let quoted = |value: &dyn ToString| {
-            let text = value.to_string();
-            let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./:".contains(&byte));
-            if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
-        };
+        format!("gleaner {}", self.arguments(site))
+    }
+
+    pub fn arguments(&self, site: &str) -> String {
+        let quoted = |value: &dyn ToString| shell_word(&value.to_string());
         let flags = match self {
             Self::AddStart(url) => format!("--start {}", quoted(url)),
             Self::MoveStart { from, to } => format!("--start {} --replacing {}", quoted(to), quoted(from)),
             Self::AddHost(host) => format!("--host {}", quoted(host)),
             Self::AddDocumentHost(host) => format!("--document-host {}", quoted(host)),
         };
-        format!("gleaner allowlist add {site} {flags}")
+        if site.starts_with('-') {
+            format!("allowlist add {flags} -- {site}")
+        } else {
+            format!("allowlist add {site} {flags}")
+        }
     }
 
     pub(super) fn apply(&self, site: &mut Table) {

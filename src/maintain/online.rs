@@ -6,7 +6,6 @@ use url::Url;
 
 use super::edit::Change;
 use crate::config::{Conduct, Job, Site};
-use crate::crawl::Error;
 use crate::discover::relevance::Vocabulary;
 use crate::extract::{MediaType, Style};
 use crate::fetch::{Answer, Gate, Pass, Refusal, Response, Validators};
@@ -15,6 +14,14 @@ use crate::scope::{self, Skip};
 use crate::worker::{Pool, Task};
 
 const MOST_REDIRECTS: usize = 10;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Fetch(#[from] crate::fetch::Error),
+    #[error(transparent)]
+    Worker(#[from] crate::worker::Error),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display)]
 #[serde(rename_all = "snake_case")]

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use crate::estate::{ClearedUrl, Estate, Outlook, Task, TroubleKind, TroubledUrl, Troubles};
 use crate::scope::Skip;
 use crate::store::{
     self, ChangeKind, FindingRow, GoneReason, JobStanding, Run, RunId, RunState, SiteTally, Store, Totals,
-    Trouble, TroubleRow, Window,
+    Trouble, Window,
 };
 use crate::time::Timestamp;
 
@@ -24,7 +25,23 @@ pub struct Report {
     pub started_at: Timestamp,
     pub finished_at: Timestamp,
     pub totals: Totals,
+    /// The judgement on the run, and the same in words. A report of format 1 has neither.
+    #[serde(default)]
+    pub outlook: Option<Outlook>,
+    #[serde(default)]
+    pub headline: String,
+    /// What is wrong with the run as a whole.
+    #[serde(default)]
+    pub warnings: Vec<String>,
+    /// The warnings, and a line for each site on the to-do list whose pages we are not getting.
     pub alarms: Vec<String>,
+    /// Of the whole allowlist, whichever sites the run was for.
+    #[serde(default)]
+    pub todo: Vec<Task>,
+    #[serde(default)]
+    pub muted: usize,
+    #[serde(default)]
+    pub suggestions: usize,
     pub blocked: Vec<Entry>,
     pub failed: Vec<Entry>,
     pub cleared: Vec<Cleared>,
@@ -52,9 +69,11 @@ pub struct Entry {
     pub site: String,
     pub url: String,
     pub reason: Trouble,
+    #[serde(default)]
+    pub kind: TroubleKind,
     pub detail: String,
     pub since: Timestamp,
-    /// It began in this run.
+    /// It began in this run. A hold or a dead host is never new.
     pub new: bool,
     pub found_on: Option<String>,
 }
@@ -104,7 +123,10 @@ pub struct Change {
 impl Report {
     /// For a run that the store knows nothing of.
     pub fn of_failure(cause: String, now: Timestamp) -> Self {
-        Self { alarms: vec![cause], ..Self::empty(RunId(0), RunState::Failed, now, now) }
+        let mut report = Self::empty(RunId(0), RunState::Failed, now, now);
+        (report.outlook, report.headline) = (Some(Outlook::Failed), "the run FAILED".to_owned());
+        report.warn(cause);
+        report
     }
 
     fn empty(run: RunId, state: RunState, started_at: Timestamp, finished_at: Timestamp) -> Self {
@@ -114,7 +136,13 @@ impl Report {
             started_at,
             finished_at,
             totals: Totals::default(),
+            outlook: None,
+            headline: String::new(),
+            warnings: Vec::new(),
             alarms: Vec::new(),
+            todo: Vec::new(),
+            muted: 0,
+            suggestions: 0,
             blocked: Vec::new(),
             failed: Vec::new(),
             cleared: Vec::new(),
@@ -127,31 +155,43 @@ impl Report {
         }
     }
 
-    pub fn compile(store: &Store, run: &Run, now: Timestamp) -> store::Result<Self> {
+    fn warn(&mut self, warning: String) {
+        self.alarms.push(warning.clone());
+        self.warnings.push(warning);
+    }
+
+    /// `warnings` are what the run itself has to say.
+    pub fn compile(
+        store: &Store,
+        estate: &Estate,
+        run: &Run,
+        warnings: Vec<String>,
+        now: Timestamp,
+    ) -> store::Result<Self> {
         let mut report = Self::empty(run.id, run.state, run.started_at, now);
+        (report.outlook, report.headline) = (Some(estate.night.outlook), estate.night.headline.clone());
+        warnings.into_iter().for_each(|warning| report.warn(warning));
         if run.state == RunState::Abandoned {
-            report.alarms.push(
+            report.warn(
                 "This run was interrupted, and could not be resumed. It is reported as far as it got.".into(),
             );
         }
-        let tallies = store.tallies(run.id, now)?;
-        let overdue: u64 = tallies.iter().map(|tally| tally.overdue).sum();
-        if overdue > 0 {
-            report.alarms.push(format!("{overdue} live URLs have not been checked for more than 28 days."));
+        if estate.night.outlook == Outlook::OurNetwork {
+            report.warn("Nearly every site failed at once, so the fault is probably our network. Check this machine's connection, DNS and clock. The harvest is as it was.".into());
         }
-        for tally in tallies {
+        if let overdue @ 1.. = estate.overdue() {
+            report.warn(format!("{overdue} live URLs have not been checked for more than 28 days."));
+        }
+        for tally in store.tallies(run.id)? {
             report.add_site(store, tally)?;
         }
+        report.add_todo(estate);
+        report.add_troubles(&estate.troubles);
         report.add_changes(store)?;
         for standing in store.job_standings()?.into_iter().filter(|standing| standing.run == run.id) {
             let first_findings = store.findings(&standing.site, run.id, FINDINGS_FOR_EACH_SITE)?;
             report.jobs.push(JobReport { standing, first_findings });
         }
-        report.cleared = store
-            .cleared(run.id)?
-            .into_iter()
-            .map(|(site, url, reason)| Cleared { site, url, reason })
-            .collect();
         report.needs_browser =
             store.wanting_browser(run.id)?.into_iter().map(|(site, url)| PageOfSite { site, url }).collect();
         report.unread = store.unread()?;
@@ -160,36 +200,9 @@ impl Report {
     }
 
     fn add_site(&mut self, store: &Store, tally: SiteTally) -> store::Result<()> {
-        let SiteTally { id, name, mut totals, live, notes, fault, health, health_detail, .. } = tally;
-        let rows = store.trouble(&id)?;
-        let closes_site = |row: &TroubleRow| row.is_start && row.trouble == Trouble::RobotsUnavailable;
-        // While a site is closed as a whole, nothing is known of the blocks within it.
-        let is_closed = rows.iter().any(closes_site) && totals.unchanged == 0;
-        for row in
-            rows.into_iter().filter(|row| row.met_in == self.run || (row.trouble.is_block() && !is_closed))
-        {
-            let TroubleRow { url, trouble: reason, detail, since, began_in, found_on, .. } = row;
-            let (list, count) = if reason.is_block() {
-                (&mut self.blocked, &mut totals.blocked)
-            } else {
-                (&mut self.failed, &mut totals.failed)
-            };
-            list.push(Entry {
-                site: id.clone(),
-                url,
-                reason,
-                detail,
-                since,
-                new: began_in == self.run,
-                found_on,
-            });
-            *count += 1;
-        }
-        if health.is_lost() && totals.requests > 0 {
-            self.alarms.push(format!("{name} is {health}: {health_detail}."));
-        }
+        let SiteTally { id, name, totals, live, notes, fault } = tally;
         if let Some(detail) = fault {
-            self.alarms.push(format!("A fault of ours cut short the work on {name}: {detail}"));
+            self.warn(format!("A fault of ours cut short the work on {name}: {detail}"));
             self.faults.push(Fault { site: id.clone(), detail });
         }
         for (reason, count) in store.skipped_by_reason(&id)? {
@@ -197,6 +210,35 @@ impl Report {
         }
         self.sites.push(SiteReport { site: id, name, totals, live, notes, changes: Vec::new() });
         Ok(())
+    }
+
+    fn add_todo(&mut self, estate: &Estate) {
+        (self.todo, self.muted, self.suggestions) = (estate.todo(), estate.muted(), estate.suggestions);
+        let lost = self.todo.iter().filter(|task| task.health.is_lost());
+        self.alarms
+            .extend(lost.map(|Task { name, health, detail, .. }| format!("{name} is {health}: {detail}.")));
+    }
+
+    /// Every block on the run's sites, and the failures that the run itself met.
+    fn add_troubles(&mut self, troubles: &Troubles) {
+        let mut sites: HashMap<&str, &mut Totals> =
+            self.sites.iter_mut().map(|site| (site.site.as_str(), &mut site.totals)).collect();
+        for troubled in
+            troubles.blocked.iter().chain(troubles.failed.iter().filter(|url| url.met_in == self.run))
+        {
+            let Some(totals) = sites.get_mut(troubled.site.as_str()) else { continue };
+            let TroubledUrl { site, url, reason, kind, detail, since, is_new: new, found_on, .. } =
+                troubled.clone();
+            let (list, count) = match reason.is_block() {
+                true => (&mut self.blocked, &mut totals.blocked),
+                false => (&mut self.failed, &mut totals.failed),
+            };
+            list.push(Entry { site, url, reason, kind, detail, since, new, found_on });
+            *count += 1;
+        }
+        let cleared = troubles.cleared.iter().cloned();
+        self.cleared =
+            cleared.map(|ClearedUrl { site, url, reason, .. }| Cleared { site, url, reason }).collect();
     }
 
     fn add_changes(&mut self, store: &Store) -> store::Result<()> {

@@ -271,7 +271,7 @@ fn csv(report: &Report) -> csv::Result<Vec<u8>> {
     let mut sheet = csv::Writer::from_writer(Vec::new());
     sheet.write_record(["site", "url", "reason", "detail", "since", "new", "outcome", "found_on"])?;
     for entry in report.blocked.iter().chain(&report.failed) {
-        let Entry { site, url, reason, detail, since, new, found_on } = entry;
+        let Entry { site, url, reason, detail, since, new, found_on, .. } = entry;
         let outcome = if reason.is_block() { "blocked" } else { "failed" };
         let (since, new) = (since.to_string(), if *new { "yes" } else { "no" });
         let cells = [

@@ -1,41 +1,81 @@
 //! The state of the harvest as a text file for Prometheus's node exporter.
 
+use strum::IntoEnumIterator;
+
 use super::Error;
-use crate::config::{Config, replace_file};
+use crate::config::{Allowlist, Config, replace_file};
+use crate::estate::{Estate, Outlook, Standing};
+use crate::lifecycle::health::Health;
 use crate::store::{self, RunState, Store};
 use crate::time::Timestamp;
 
 /// Does nothing unless the settings name a file.
 pub fn write_metrics(config: &Config, now: Timestamp) -> Result<(), Error> {
     let Some(file) = &config.metrics else { return Ok(()) };
-    replace_file(file, &metrics(&Store::open(&config.data)?, now)?)
-        .map_err(|cause| Error::File(file.to_owned(), cause))
+    let store = Store::open(&config.data)?;
+    let mut text = of_runs(&store, now)?;
+    // While the allowlist cannot be read, no figure for its sites is better than a zero.
+    if let Ok(allowlist) = Allowlist::load(&config.allowlist) {
+        text += &of_sites(&Estate::survey(config, &allowlist, &store, now)?, now);
+    }
+    replace_file(file, &text).map_err(|cause| Error::File(file.to_owned(), cause))
 }
 
 /// Ages are given as moments, so that they go on growing if no run comes to write the file.
-fn metrics(store: &Store, now: Timestamp) -> store::Result<String> {
-    let seconds = |moment: Timestamp| moment.since(Timestamp::default()).as_secs();
-    let health = store.figures(now)?;
+fn seconds(moment: Timestamp) -> u64 {
+    moment.since(Timestamp::default()).as_secs()
+}
+
+fn of_sites(estate: &Estate, now: Timestamp) -> String {
+    let sum = |count: fn(&Standing) -> u64| estate.sites.iter().map(count).sum();
+    let (counts, todo) = (estate.troubles.counts(), estate.todo());
+    let healths: Vec<_> =
+        Health::iter().map(|health| (health.into(), estate.with_health(health) as u64)).collect();
+    let outlooks: Vec<_> =
+        Outlook::iter().map(|outlook| (outlook.into(), (outlook == estate.night.outlook).into())).collect();
+    let live = [("page", sum(|site| site.pages)), ("document", sum(|site| site.documents))];
+    let oldest_check = estate.sites.iter().filter_map(|site| site.oldest_check).min();
+    let oldest_task = todo.iter().map(|task| task.since).min();
+    [
+        gauges_by("last_run_outlook", "1 for the judgement on the last run.", "outlook", &outlooks),
+        gauges_by("sites", "Listed sites, by their health.", "health", &healths),
+        gauge("todo_sites", "Sites that need a person, and are not muted.", todo.len() as u64),
+        gauge(
+            "oldest_todo_timestamp_seconds",
+            "Since when the oldest of them has.",
+            seconds(oldest_task.unwrap_or(now)),
+        ),
+        gauge("muted_sites", "Sites that need a person, and are muted.", estate.muted() as u64),
+        gauge("suggestions_waiting", "Changes that `allowlist suggest` offers.", estate.suggestions as u64),
+        gauges_by("live_urls", "The size of the harvest.", "kind", &live),
+        gauge("blocked_urls", "URLs that are refused, held back by us, or on a dead host.", counts.blocked),
+        gauge("newly_refused_urls", "Those that a site first refused last night.", counts.newly_refused),
+        gauge("blocked_sites", "Sites with a blocked URL.", sum(|site| (site.counts.blocked > 0).into())),
+        gauge(
+            "unvisited_sites",
+            "Listed sites that have never been visited.",
+            estate.with_health(Health::Unvisited) as u64,
+        ),
+        gauge(
+            "overdue_urls",
+            "Live URLs that have waited longer than promised for a check.",
+            estate.overdue(),
+        ),
+        gauge(
+            "oldest_check_timestamp_seconds",
+            "When the stalest live URL was last checked.",
+            seconds(oldest_check.unwrap_or(now)),
+        ),
+    ]
+    .concat()
+}
+
+fn of_runs(store: &Store, now: Timestamp) -> store::Result<String> {
     let mut gauges = vec![
         gauge(
             "last_success_timestamp_seconds",
             "When a run last finished.",
-            health.last_success.map_or(0, seconds),
-        ),
-        gauges_by(
-            "live_urls",
-            "The size of the harvest.",
-            "kind",
-            &[("page", health.pages), ("document", health.documents)],
-        ),
-        gauge("blocked_urls", "URLs that sites are refusing us.", health.blocked),
-        gauge("blocked_sites", "Sites that are refusing us a URL.", health.blocked_sites),
-        gauge("unvisited_sites", "Listed sites that have never been visited.", health.unvisited_sites),
-        gauge("overdue_urls", "Live URLs that have waited longer than promised for a check.", health.overdue),
-        gauge(
-            "oldest_check_timestamp_seconds",
-            "When the stalest live URL was last checked.",
-            seconds(health.oldest_check.unwrap_or(now)),
+            store.last_success()?.map_or(0, seconds),
         ),
         gauge(
             "reports_waiting",

@@ -38,7 +38,7 @@ pub use bodies::{Packed, Resource, sha256};
 pub use browse::{Listed, ListedChange, ListedTrouble, Window};
 pub use feed::{ExportRow, Original, Selection};
 pub use findings::{FindingRow, JobStanding, LastVisit, PageScore};
-pub use health::Figures;
+pub use health::{Mute, Overdue, SiteRow, TroubleRow, VisitSummary};
 pub use history::{PagedText, Version};
 pub use learnt::Learnt;
 pub use links::SkippedLink;
@@ -50,7 +50,7 @@ pub use schools::ReportLead;
 pub use search::{Hit, Matches, SearchFilter};
 pub use sites::{SiteMemory, SiteStanding, VisitRow};
 pub use suggestions::UnlistedHost;
-pub use tallies::{ChangeRow, SiteTally, TroubleRow};
+pub use tallies::{ChangeRow, SiteTally};
 pub use upkeep::Verdict;
 pub use versions::{CurrentVersion, VersionSource};
 

@@ -112,6 +112,28 @@ impl Store {
         self.optional(runs!("ORDER BY id DESC"), [], run)
     }
 
+    /// The last that was asked for the whole allowlist, and got as far as entering its sites.
+    pub fn last_whole_run(&self) -> Result<Option<Run>> {
+        self.optional(
+            runs!(
+                "WHERE sites = '' AND EXISTS (SELECT 1 FROM visit WHERE visit.run = run.id) ORDER BY id DESC"
+            ),
+            [],
+            run,
+        )
+    }
+
+    /// The beginning of time, if no run came before it.
+    pub fn end_of_run_before(&self, run: RunId) -> Result<Timestamp> {
+        let sql = "SELECT coalesce(finished_at, started_at) FROM run WHERE id < ? ORDER BY id DESC";
+        Ok(self.optional(sql, [run], |row| row.get(0))?.unwrap_or_default())
+    }
+
+    /// When a run last finished.
+    pub fn last_success(&self) -> Result<Option<Timestamp>> {
+        self.one("SELECT max(finished_at) FROM run WHERE state = 'finished'", [], |row| row.get(0))
+    }
+
     /// The newest first.
     pub fn recent_runs(&self, count: u32) -> Result<Vec<Run>> {
         self.all(runs!("ORDER BY id DESC LIMIT ?"), [count], run)

@@ -1,0 +1,155 @@
+//! The command that would mend a site, where the harvest shows what it is.
+
+use std::collections::HashMap;
+
+use url::Url;
+
+use super::standing::Standing;
+use crate::canonical::canonical;
+use crate::conduct::address;
+use crate::config::{Allowlist, Config, Job, Site, host_name};
+use crate::lifecycle::Record;
+use crate::lifecycle::health::Health;
+use crate::maintain::check::mistakes;
+use crate::maintain::edit::Change;
+use crate::maintain::suggest::Suggestion;
+use crate::safe_text::shell_word;
+use crate::scope::{self, Admission, Skip};
+use crate::store::{Result, Store};
+use crate::time::Timestamp;
+
+/// A longer chain is a loop.
+const MOST_REDIRECTS: usize = 10;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// Change the site's entry in the allowlist.
+    Edit(Change),
+    /// Lift our own holds, once its owner has let us in.
+    Retry,
+    /// Visit it now.
+    Crawl,
+}
+
+/// How to call this program with these settings. A file other than the usual one has to be named.
+pub fn invocation(config: &Config) -> String {
+    match std::path::absolute(&config.path) {
+        Ok(path) if std::path::absolute("gleaner.toml").ok().as_ref() != Some(&path) => {
+            format!("gleaner --config {}", shell_word(&path.to_string_lossy()))
+        }
+        _ => "gleaner".to_owned(),
+    }
+}
+
+impl Remedy {
+    /// Safe to paste into a shell, whatever a site has put in its redirects and links.
+    pub fn command(&self, config: &Config, site: &str) -> String {
+        let arguments = match self {
+            Self::Edit(change) => change.arguments(site),
+            Self::Retry if site.starts_with('-') => format!("retry -- {site}"),
+            Self::Retry => format!("retry {site}"),
+            Self::Crawl if site.starts_with('-') => format!("crawl --site={site}"),
+            Self::Crawl => format!("crawl --site {site}"),
+        };
+        format!("{} {arguments}", invocation(config))
+    }
+
+    /// `offered` are the suggestions for this site.
+    pub(super) fn find(
+        site: &Site,
+        standing: &Standing,
+        allowlist: &Allowlist,
+        store: &Store,
+        offered: &[&Suggestion],
+    ) -> Result<Option<Self>> {
+        Ok(match standing.health {
+            Health::Moved => after_a_move(site, allowlist, store)?,
+            Health::Blocked if standing.counts.challenged > 0 || site.job == Job::Profile => {
+                Some(Self::Retry)
+            }
+            Health::Empty | Health::Thin => {
+                let opens_a_host = |offer: &&&Suggestion| match &offer.change {
+                    Change::AddHost(host) | Change::AddDocumentHost(host) => {
+                        let url = Url::parse(&format!("http://{host}/"));
+                        url.is_ok_and(|url| may_be_offered(site, &url))
+                    }
+                    Change::AddStart(_) | Change::MoveStart { .. } => false,
+                };
+                offered.iter().find(opens_a_host).map(|offer| Self::Edit(offer.change.clone()))
+            }
+            Health::Stale => Some(Self::Crawl),
+            _ => None,
+        })
+    }
+}
+
+fn after_a_move(site: &Site, allowlist: &Allowlist, store: &Store) -> Result<Option<Remedy>> {
+    for start in &site.start {
+        let records = store.records_of_url(&canonical(start.clone()))?;
+        let Some(record) = records.into_iter().find(|record| record.site == site.id && record.is_start())
+        else {
+            // The allowlist has been mended since the last visit.
+            return Ok(Some(Remedy::Crawl));
+        };
+        let died =
+            record.check.trouble.map(|(_, since, _)| since).or(record.check.last_tried).unwrap_or_default();
+        let end = end_of_redirects(record, store)?;
+        let to = match end.check.away.as_ref().map(|away| away.to.clone()) {
+            Some(Some(to)) if scope::bar(site, &to) == Some(Skip::UnlistedHost) => Some(to),
+            None if !scope::is_sent_home(start, &end.url) => continue,
+            _ => new_section(site, start, died, store)?,
+        };
+        if let Some(to) = to.filter(|to| may_be_offered(site, to) && is_free(site, to, allowlist)) {
+            return Ok(Some(Remedy::Edit(Change::MoveStart { from: start.clone(), to })));
+        }
+    }
+    Ok(None)
+}
+
+fn end_of_redirects(mut record: Record, store: &Store) -> Result<Record> {
+    for _ in 0..MOST_REDIRECTS {
+        let Some(target) = record.check.target() else { break };
+        record = store.record(target)?;
+    }
+    Ok(record)
+}
+
+/// The front page of the SEND section that was found from the home page: the page with most of the others below it.
+/// None while more pages answer under the dead start URL, as moving it would put those out of scope.
+fn new_section(site: &Site, dead: &Url, died: Timestamp, store: &Store) -> Result<Option<Url>> {
+    let pages = store.answering_send_pages(&site.id, died)?;
+    let old_section = scope::section(dead).map(|section| section + "/");
+    let is_in_old = |url: &Url| old_section.as_ref().is_some_and(|section| url.path().starts_with(section));
+    let found: Vec<&Url> =
+        pages.iter().filter(|(_, admission)| *admission > Admission::Include).map(|(url, _)| url).collect();
+    if found.len() <= pages.iter().filter(|(url, _)| is_in_old(url)).count() {
+        return Ok(None);
+    }
+    let mut below: HashMap<&str, usize> = HashMap::new();
+    for path in found.iter().map(|url| url.path()) {
+        path.match_indices('/').for_each(|(end, _)| *below.entry(&path[..end]).or_default() += 1);
+    }
+    let reach = |url: &&Url| scope::section(url).and_then(|section| below.get(section.as_str()).copied());
+    // Among equals, the first that was found is the nearest to the home page.
+    Ok(found.into_iter().rev().max_by_key(reach).cloned())
+}
+
+/// A public site must never lead the operator to open a private address.
+fn may_be_offered(site: &Site, url: &Url) -> bool {
+    let is_private = |url: &Url| address::spelt_in(url).is_some_and(|address| !address::is_public(address));
+    !is_private(url) || site.start.iter().all(is_private)
+}
+
+/// Whether the allowlist would take `start` for this site: its host is not excluded, and no other site covers it.
+fn is_free(site: &Site, start: &Url, allowlist: &Allowlist) -> bool {
+    fn bare(url: &Url) -> &str {
+        host_name(url).trim_start_matches("www.")
+    }
+    let shares_the_host =
+        |other: &&Site| other.id != site.id && other.start.iter().any(|url| bare(url) == bare(start));
+    let mut trial = Allowlist::default();
+    trial.sites = allowlist.sites.iter().filter(shares_the_host).cloned().collect();
+    let before = mistakes(&trial).len();
+    trial.sites.push(Site { start: vec![start.clone()], ..site.clone() });
+    allowlist.exclusions.covering(host_name(start)).is_none() && mistakes(&trial).len() == before
+}

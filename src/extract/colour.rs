@@ -19,6 +19,13 @@ impl Colour {
         Self(parts.map(|part| (part * 255.0) as u8))
     }
 
+    /// From "1F497D", with or without a `#`.
+    pub fn from_hex(hex: &str) -> Option<Self> {
+        let hex = Some(hex.trim_start_matches('#')).filter(|hex| hex.len() == 6)?;
+        let [_, parts @ ..] = u32::from_str_radix(hex, 16).ok()?.to_be_bytes();
+        Some(Self(parts))
+    }
+
     pub fn is_like(self, other: Self) -> bool {
         self.0.into_iter().zip(other.0).all(|(a, b)| a.abs_diff(b) < LEAST_CONTRAST)
     }

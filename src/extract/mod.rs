@@ -60,7 +60,7 @@ impl Reader<'_, '_> {
             MediaType::Pdf => pdf::read(body, self),
             MediaType::Zip => bundle::read_zip(&body, self),
             MediaType::WebArchive => web_archive::read(&body, self.url, self.style),
-            _ => office::read(Source { body, media, url: self.url, content_type }, self.style),
+            _ => office::read(media, body, content_type, self),
         }
     }
 }

@@ -67,7 +67,7 @@ impl Greys {
             || tones.windows(6).all(|alike| alike.iter().sum::<usize>() * 2 < self.pixels.len())
     }
 
-    fn to_pgm(&self) -> Vec<u8> {
+    pub fn to_pgm(&self) -> Vec<u8> {
         let header = format!("P5 {} {} 255\n", self.width, self.pixels.len() / self.width.max(1));
         [header.as_bytes(), &self.pixels].concat()
     }
@@ -92,8 +92,8 @@ pub struct Found {
 }
 
 impl Recognition {
-    /// Runs tesseract on a picture, which is not drawn unless tesseract is there.
-    pub fn of(picture: impl FnOnce() -> Greys) -> Result<Self, Error> {
+    /// Runs tesseract on the file of a picture, which is not made unless tesseract is there.
+    pub fn of(picture: impl FnOnce() -> Vec<u8>) -> Result<Self, Error> {
         // Mode 1 also finds which way up the page was scanned. More threads only make tesseract slower.
         let mut tesseract = Command::new(PROGRAM)
             .args(["stdin", "stdout", "--psm", "1", "--dpi", "300", "-c", "tessedit_create_tsv=1"])
@@ -103,7 +103,7 @@ impl Recognition {
             .stderr(Stdio::piped())
             .spawn()?;
         // If it will not take the picture, it has failed, and what it says of that is the better error.
-        let _ = tesseract.stdin.take().map(|mut input| input.write_all(&picture().to_pgm()));
+        let _ = tesseract.stdin.take().map(|mut input| input.write_all(&picture()));
         let output = tesseract.wait_with_output()?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);

@@ -1,6 +1,7 @@
 //! XML as a flat run of tags and text, with entities resolved.
 
 use std::borrow::Cow;
+use std::str::FromStr;
 
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
@@ -20,9 +21,24 @@ impl Tag<'_> {
         self.0.name().into_inner()
     }
 
+    pub fn local_name(&self) -> &str {
+        self.name().rsplit(':').next().unwrap_or_default()
+    }
+
+    pub fn number<Number: FromStr>(&self, attribute: &str) -> Option<Number> {
+        self.attribute(attribute)?.parse().ok()
+    }
+
     pub fn attribute(&self, name: &str) -> Option<Cow<'_, str>> {
         self.0.try_get_attribute(name).ok()??.normalized_value(XmlVersion::Implicit1_0).ok()
     }
+}
+
+/// The opening tags, up to any fault.
+pub fn tags(xml: &str) -> impl Iterator<Item = Tag<'_>> {
+    Nodes::of(xml)
+        .map_while(Result::ok)
+        .filter_map(|node| if let Node::Open(tag) = node { Some(tag) } else { None })
 }
 
 pub struct Nodes<'a>(Reader<&'a [u8]>);

@@ -1,5 +1,8 @@
 //! Word, OpenDocument, RTF and the other formats that are not PDF.
 
+mod bundles;
+mod formats;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;

@@ -34,7 +34,8 @@ pub fn print(blocks: &[Block], style: Style) -> (String, Vec<usize>) {
 pub fn placeholder(description: Option<&str>) -> String {
     let description = description.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
     let lower = description.to_lowercase();
-    let is_junk = !lower.contains(' ')
+    let is_junk = !lower.contains(char::is_alphabetic)
+        || !lower.contains(' ') && lower.contains(|it: char| it.is_ascii_digit() || it == '_')
         || ["automatically generated", "ai-generated content", "\\", "://", ".png", ".jp", ".gif"]
             .iter()
             .any(|sign| lower.contains(sign));
@@ -132,10 +133,26 @@ impl Printer<'_> {
     }
 
     fn prose(&mut self, prose: &Prose) {
-        let mut done = 0;
+        let (mut done, mut open) = (0, Vec::new());
         for (at, mark) in &prose.marks {
             self.words(prose.text.get(done..*at).unwrap_or_default());
             done = *at;
+            let edge = match mark {
+                Mark::End => open.pop(),
+                Mark::LinkStart(_) | Mark::StrikeStart => {
+                    open.push(mark);
+                    Some(mark)
+                }
+                _ => None,
+            };
+            // "26" struck out and "20" put after it must never read as 2620.
+            let is_in_word = |(before, after): (&str, &str)| {
+                before.ends_with(char::is_alphanumeric)
+                    && after.starts_with(|it: char| it.is_alphanumeric() || it == '£')
+            };
+            if edge == Some(&Mark::StrikeStart) && prose.text.split_at_checked(*at).is_some_and(is_in_word) {
+                self.writer.gap(Gap::Space);
+            }
             match mark {
                 Mark::PageStart => self.page_starts.push(self.writer.written()),
                 Mark::LineBreak => self.writer.gap(Gap::Line),

@@ -1,16 +1,24 @@
 //! Word, Excel, PowerPoint and OpenDocument files, RTF, CSV and plain text.
 
+mod binary;
+mod converter;
 mod microsoft;
 mod open_document;
+mod package;
+mod pictures;
 mod rtf;
+mod running;
+mod separated;
+mod sheets;
+mod slides;
 mod table;
-mod word_labels;
-mod word_rows;
+mod word;
 
 use super::document::{self, Block, Prose};
 use super::properties::Properties;
-use super::{MediaType, Reading, Source, Style, TextStatus};
+use super::{MediaType, Reader, Reading, TextStatus};
 use crate::charset;
+use pictures::Pictures;
 
 /// The most that one part of a package may inflate to.
 const PART_LIMIT_MB: u64 = 128;
@@ -46,52 +54,38 @@ struct Content {
     loss: Option<String>,
 }
 
-pub fn read(source: Source<'_>, style: Style) -> Reading {
+pub fn read(media: MediaType, body: Vec<u8>, content_type: Option<&str>, reader: &mut Reader) -> Reading {
     use office_oxide::DocumentFormat as Format;
-    let text = || charset::decode(&source.body, source.content_type);
-    let content = match source.media {
+    let mut pictures = Pictures::new(&mut reader.ocr, reader.style);
+    let text = || charset::decode(&body, content_type);
+    let content = match media {
         MediaType::Docx => {
-            let body = word_rows::with_gaps_filled(&source.body).unwrap_or(source.body);
-            microsoft::read(body, Format::Docx, style)
+            microsoft::read(word::with_gaps_filled(&body).unwrap_or(body), Format::Docx, &mut pictures)
         }
-        MediaType::Doc => microsoft::read(source.body, Format::Doc, style),
-        MediaType::Xlsx => microsoft::read(source.body, Format::Xlsx, style),
-        MediaType::Xls => microsoft::read(source.body, Format::Xls, style),
-        MediaType::Pptx => microsoft::read(source.body, Format::Pptx, style),
-        MediaType::Ppt => microsoft::read(source.body, Format::Ppt, style),
-        MediaType::Odt | MediaType::Ods | MediaType::Odp => open_document::read(&source.body, style),
-        MediaType::Rtf => rtf::read(&source.body),
-        MediaType::Csv => comma_separated(&text()),
+        MediaType::Doc => microsoft::read(body, Format::Doc, &mut pictures),
+        MediaType::Xlsx => microsoft::read(body, Format::Xlsx, &mut pictures),
+        MediaType::Xls => microsoft::read(body, Format::Xls, &mut pictures),
+        MediaType::Pptx => {
+            microsoft::read(slides::without_unseen(&body).unwrap_or(body), Format::Pptx, &mut pictures)
+        }
+        MediaType::Ppt => microsoft::read(body, Format::Ppt, &mut pictures),
+        MediaType::Odt | MediaType::Ods | MediaType::Odp => open_document::read(&body, &mut pictures),
+        MediaType::Rtf => rtf::read(&body, &mut pictures),
+        MediaType::Csv => separated::read(&text()),
         MediaType::Text => Ok(plain_text(&text())),
-        MediaType::Html | MediaType::Pdf | MediaType::Zip | MediaType::WebArchive | MediaType::Other => {
-            Err(Error::NotADocument)
-        }
+        _ => Err(Error::NotADocument),
     };
-    match content {
-        Ok(Content { blocks, properties, loss }) => {
-            match (document::reading(&blocks, properties, style), loss) {
-                (reading, Some(loss)) if reading.text.is_empty() => {
-                    Reading::failed(TextStatus::Unreadable, loss)
-                }
-                (reading, loss) => Reading { detail: loss.or(reading.detail), ..reading },
-            }
-        }
-        Err(error @ Error::Encrypted) => Reading::failed(TextStatus::Encrypted, error.to_string()),
-        Err(error) => Reading::failed(TextStatus::Unreadable, error.to_string()),
-    }
-}
-
-fn comma_separated(text: &str) -> Result<Content, Error> {
-    let mut records =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let mut table = table::Builder::default();
-    for record in records.records() {
-        for field in &record.map_err(Error::damaged)? {
-            table.cell(vec![Block::Paragraph(field.into())], table::Span::ONE)?;
-        }
-        table.end_row();
-    }
-    Ok(Content { blocks: table.finish(), ..Content::default() })
+    let Content { blocks, properties, loss } = match content {
+        Ok(content) => content,
+        Err(error @ Error::Encrypted) => return Reading::failed(TextStatus::Encrypted, error.to_string()),
+        Err(error) => return Reading::failed(TextStatus::Unreadable, error.to_string()),
+    };
+    let mut reading = match (document::reading(&blocks, properties, reader.style), loss) {
+        (reading, Some(loss)) if reading.text.is_empty() => Reading::failed(TextStatus::Unreadable, loss),
+        (reading, loss) => Reading { detail: loss.or(reading.detail), ..reading },
+    };
+    pictures.report(&mut reading);
+    reading
 }
 
 fn plain_text(text: &str) -> Content {

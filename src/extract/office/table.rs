@@ -74,6 +74,13 @@ impl Builder {
         }
     }
 
+    /// Ends a row that is hidden. Its cells may still reach down into the rows after it.
+    pub fn drop_row(&mut self) {
+        let rows = self.rows.len();
+        self.end_row();
+        self.rows.truncate(rows);
+    }
+
     /// A table of one column is only a box round its text. Lone cells above a table are its title.
     pub fn finish(mut self) -> Vec<Block> {
         let lone = self.rows.iter().take_while(|row| row.len() == 1 && row[0].0 <= self.rows[0][0].0).count();

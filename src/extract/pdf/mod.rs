@@ -26,6 +26,8 @@ mod sheet;
 mod tags;
 mod tree;
 
+pub use scan::picture_blocks;
+
 use super::document::{self, Block, Mark};
 use super::properties::{Properties, real_title};
 use super::{Reader, Reading, Style, TextStatus, bundle};

@@ -8,6 +8,8 @@ use hayro::{PixmapSettings, RenderCache, RenderSettings};
 
 use super::geometry::{Point, Rect};
 use super::sheet::{Sheet, Word};
+use super::{layout, prose};
+use crate::extract::document::Block;
 use crate::extract::ocr::{Error, Found, Greys, Recognition};
 
 const DOTS_PER_INCH: f32 = 300.0;
@@ -43,8 +45,16 @@ impl Scanner {
         {
             return Ok(Recognition::default());
         }
-        Recognition::of(|| draw(page, part, scale(bounds)))
+        Recognition::of(|| draw(page, part, scale(bounds)).to_pgm())
     }
+}
+
+/// The words of a picture that is not in a PDF, and has this many pixels across and down.
+pub fn picture_blocks(recognition: &Recognition, width: f32, height: f32) -> Vec<Block> {
+    let [right, bottom] = [width, height].map(|pixels| pixels * 72.0 / DOTS_PER_INCH);
+    let bounds = Rect { left: 0.0, top: 0.0, right, bottom };
+    let (blocks, _) = prose::compose(vec![layout::arrange(&sheet(recognition, bounds, bounds))], None);
+    blocks.into_iter().filter(|block| !matches!(block, Block::PageStart)).collect()
 }
 
 /// Pixels for each point.

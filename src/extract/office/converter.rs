@@ -1,0 +1,215 @@
+//! Makes our blocks of office_oxide's account of a Word or PowerPoint file.
+
+use office_oxide::DocumentFormat;
+use office_oxide::ir::{
+    Element, HeaderFooter, Image, InlineContent, List, Note, Paragraph, Section, Table, TextSpan,
+    VerticalAlign,
+};
+use rustc_hash::FxHashMap;
+
+use super::Error;
+use super::pictures::{Picture, Pictures};
+use super::running::Running;
+use super::table::{Builder, Span};
+use super::word::{Facts, Supplement};
+use crate::extract::colour::Colour;
+use crate::extract::document::{Block, Mark, Prose};
+use crate::extract::symbols::Symbols;
+
+const EMUS_PER_POINT: f32 = 12_700.0;
+
+pub struct Converter<'c, 'p, 'o> {
+    format: DocumentFormat,
+    supplement: Supplement,
+    pictures: &'c mut Pictures<'p, 'o>,
+    /// The number of each note that has been referred to, by whether it is an endnote and by its id.
+    note_numbers: FxHashMap<(bool, u32), usize>,
+    /// What lies behind the blocks being read, where that is known.
+    ground: Option<Colour>,
+    is_body: bool,
+}
+
+impl<'c, 'p, 'o> Converter<'c, 'p, 'o> {
+    pub fn new(format: DocumentFormat, supplement: Supplement, pictures: &'c mut Pictures<'p, 'o>) -> Self {
+        let ground = supplement.is_paper_bare.then_some(Colour::WHITE);
+        Self { format, supplement, pictures, note_numbers: FxHashMap::default(), ground, is_body: true }
+    }
+
+    pub fn document(mut self, sections: Vec<Section>) -> Result<Vec<Block>, Error> {
+        let (mut body, mut headers, mut footers) = (Vec::new(), Vec::new(), Vec::new());
+        for section in sections.into_iter().filter(|section| !section.hidden) {
+            body.extend(
+                matches!(self.format, DocumentFormat::Pptx | DocumentFormat::Ppt).then_some(Block::PageStart),
+            );
+            body.extend(self.blocks(&section.elements)?);
+            body.extend(self.blocks(&section.speaker_notes.unwrap_or_default())?);
+            headers.extend([section.first_page_header, section.header, section.even_page_header]);
+            footers.extend([section.first_page_footer, section.footer, section.even_page_footer]);
+        }
+        self.is_body = false;
+        let mut running = |parts: Vec<Option<HeaderFooter>>| {
+            self.blocks(&parts.into_iter().flatten().flat_map(|part| part.content).collect::<Vec<_>>())
+        };
+        Ok(Running { headers: running(headers)?, footers: running(footers)? }.around(body))
+    }
+
+    fn blocks(&mut self, elements: &[Element]) -> Result<Vec<Block>, Error> {
+        let mut blocks = Vec::new();
+        for element in elements {
+            match element {
+                Element::Heading(heading) => {
+                    let facts = self.facts(&heading.content);
+                    let text =
+                        self.prose(&heading.content, heading.background_color, &facts).labelled(facts.label);
+                    blocks.push(Block::Heading { level: heading.level.into(), text });
+                }
+                Element::Paragraph(paragraph) => blocks.push(self.paragraph(paragraph)),
+                Element::List(list) => self.list(list, 0, &mut blocks)?,
+                Element::Table(table) => blocks.extend(self.table(table)?),
+                Element::TextBox(text_box) => blocks.extend(self.blocks_on(None, &text_box.content)?),
+                Element::Image(image) if self.is_body && !image.decorative => {
+                    blocks.extend(self.image(image))
+                }
+                Element::CodeBlock(code) => blocks.push(Block::Paragraph(code.content.as_str().into())),
+                Element::Footnote(note) => blocks.extend(self.note(note, false)?),
+                Element::Endnote(note) => blocks.extend(self.note(note, true)?),
+                _ => {}
+            }
+        }
+        Ok(blocks)
+    }
+
+    fn blocks_on(&mut self, ground: Option<Colour>, elements: &[Element]) -> Result<Vec<Block>, Error> {
+        let outer = std::mem::replace(&mut self.ground, ground);
+        let blocks = self.blocks(elements);
+        self.ground = outer;
+        blocks
+    }
+
+    fn facts(&mut self, content: &[InlineContent]) -> Facts {
+        let text: String = content.iter().filter_map(span).map(|span| span.text.as_str()).collect();
+        match self.format == DocumentFormat::Doc && text.trim().is_empty() {
+            true => Facts::default(),
+            false => self.supplement.labels.take(&text),
+        }
+    }
+
+    fn image(&mut self, image: &Image) -> Vec<Block> {
+        let bytes = image.data.as_deref().unwrap_or_default();
+        // A slide's plain shapes come as pictures with no content.
+        if bytes.is_empty() && image.alt_text.is_none() {
+            return Vec::new();
+        }
+        let side =
+            image.display_width_emu.min(image.display_height_emu).map(|side| side as f32 / EMUS_PER_POINT);
+        let crop = self.supplement.crops.get(&bytes.len()).cloned();
+        self.pictures.blocks(Picture { bytes, description: image.alt_text.clone(), side, crop })
+    }
+
+    fn note(&mut self, note: &Note, is_endnote: bool) -> Result<Vec<Block>, Error> {
+        let content = self.blocks(&note.content)?;
+        Ok(match self.note_numbers.get(&(is_endnote, note.id)) {
+            Some(number) => Block::note(number.to_string(), content),
+            // Notes in the old format come without their references. The rest are reviewers' comments.
+            None if matches!(note.marker.as_deref(), Some("footnote" | "endnote")) => content,
+            None => Vec::new(),
+        })
+    }
+
+    fn list(&mut self, list: &List, depth: usize, blocks: &mut Vec<Block>) -> Result<(), Error> {
+        for (count, item) in (list.start_number.unwrap_or(1)..=u32::MAX).zip(&list.items) {
+            let mut rest = item.content.as_slice();
+            if let [Element::Paragraph(first), after @ ..] = rest {
+                let facts = self.facts(&first.content);
+                let ground = self.ground.take_if(|_| facts.is_shaded);
+                let text = self.prose(&first.content, first.background_color, &facts);
+                self.ground = self.ground.or(ground);
+                let is_counted = self.format == DocumentFormat::Pptx && list.ordered;
+                let label = facts.label.or(is_counted.then(|| format!("{count}.")));
+                blocks.push(match facts.heading_level {
+                    Some(level) => Block::Heading { level, text: text.labelled(label) },
+                    None => Block::Item { depth: facts.depth.unwrap_or(depth), label, text },
+                });
+                blocks.extend(self.blocks_on(None, &facts.anchored)?);
+                rest = after;
+            }
+            blocks.extend(self.blocks(rest)?);
+            if let Some(nested) = &item.nested {
+                self.list(nested, depth + 1, blocks)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn table(&mut self, table: &Table) -> Result<Vec<Block>, Error> {
+        let mut builder = Builder::default();
+        for row in &table.rows {
+            for cell in &row.cells {
+                let span = Span { columns: cell.col_span as usize, rows: cell.row_span as usize };
+                // A cell with no shading of its own may have its row's or its table's.
+                builder.cell(self.blocks_on(cell.background_color.map(Colour), &cell.content)?, span)?;
+            }
+            builder.end_row();
+        }
+        Ok(builder.finish())
+    }
+
+    /// Many authors make a heading by putting a short paragraph in bold.
+    fn paragraph(&mut self, paragraph: &Paragraph) -> Block {
+        let is_bold = |part| span(part).is_some_and(|span| span.bold || span.text.trim().is_empty());
+        // In the old format, the items of a list in a table come as paragraphs.
+        let facts = if self.format == DocumentFormat::Doc {
+            self.facts(&paragraph.content)
+        } else {
+            Facts::default()
+        };
+        let text = self.prose(&paragraph.content, paragraph.background_color, &facts);
+        let reads_as_heading =
+            text.text.len() < 100 && !text.text.trim_end().ends_with(['.', ',', ';', ':', '…']);
+        match facts.depth {
+            Some(depth) => Block::Item { depth, label: facts.label, text },
+            None if reads_as_heading && paragraph.content.iter().all(is_bold) => {
+                Block::Heading { level: 3, text }
+            }
+            None => Block::Paragraph(text),
+        }
+    }
+
+    fn prose(&mut self, content: &[InlineContent], shading: Option<[u8; 3]>, facts: &Facts) -> Prose {
+        let ground = shading.map(Colour).or(self.ground).or(facts.is_on_paper.then_some(Colour::WHITE));
+        let mut prose = Prose::default();
+        for part in content {
+            match part {
+                InlineContent::Text(span) => {
+                    // Word turns text of no set colour white on dark shading, but not under a highlighter.
+                    let ink = span.color.map(Colour).or(span.highlight.map(|_| Colour::BLACK));
+                    prose.push_set(ink, span.highlight.map(Colour).or(ground), |prose| {
+                        prose.push_marked(span.hyperlink.as_deref(), span.strikethrough, |prose| {
+                            push(span, prose)
+                        });
+                    });
+                }
+                InlineContent::LineBreak => prose.mark(Mark::LineBreak),
+                InlineContent::FootnoteRef(note) | InlineContent::EndnoteRef(note) => {
+                    let next = self.note_numbers.len() + 1;
+                    let key = (matches!(part, InlineContent::EndnoteRef(_)), note.note_id);
+                    prose.push_raised(&self.note_numbers.entry(key).or_insert(next).to_string());
+                }
+                _ => {}
+            }
+        }
+        prose
+    }
+}
+
+fn span(part: &InlineContent) -> Option<&TextSpan> {
+    if let InlineContent::Text(span) = part { Some(span) } else { None }
+}
+
+fn push(span: &TextSpan, prose: &mut Prose) {
+    match span.font_name.as_deref().and_then(Symbols::of) {
+        _ if span.vertical_align == Some(VerticalAlign::Superscript) => prose.push_raised(&span.text),
+        Some(symbols) => prose.push_lines(&symbols.shown(&span.text)),
+        None => prose.push_lines(&span.text),
+    }
+}

@@ -1,0 +1,236 @@
+//! One document reads the same in every format that can hold it: all that is seen of it, and no more.
+
+use std::process::Command;
+
+use super::{WORD, convert, open_document, package, relationship};
+use crate::documents::{Pdf, extract, extract_file, saved, styled, zipped};
+
+const SPACES: &str = r#"xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
+    xmlns:text="urn:oasis:names:tc:opendocument:xmlns:text:1.0" xmlns:table="urn:oasis:names:tc:opendocument:xmlns:table:1.0"
+    xmlns:style="urn:oasis:names:tc:opendocument:xmlns:style:1.0" xmlns:xlink="http://www.w3.org/1999/xlink"
+    xmlns:fo="urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0""#;
+
+const STYLES: &str = r##"
+    <style:style style:name="Struck" style:family="text"><style:text-properties style:text-line-through-style="solid"/></style:style>
+    <style:style style:name="Hidden" style:family="text"><style:text-properties text:display="none"/></style:style>
+    <style:style style:name="White" style:family="paragraph"><style:text-properties fo:color="#ffffff"/></style:style>
+    <style:style style:name="Banner" style:family="paragraph">
+      <style:paragraph-properties fo:background-color="#003366"/><style:text-properties fo:color="#ffffff"/></style:style>
+    <style:style style:name="Blank" style:family="table-cell"><style:text-properties fo:color="#ffffff"/></style:style>
+    <style:style style:name="Dark" style:family="table-cell">
+      <style:table-cell-properties fo:background-color="#003366"/><style:text-properties fo:color="#ffffff"/></style:style>
+    <style:style style:name="Away" style:family="table" style:master-page-name="Standard"><style:table-properties table:display="false"/></style:style>
+    <style:page-layout style:name="Page"/>
+    <text:list-style style:name="L">
+      <text:list-level-style-number text:level="1" style:num-format="1" style:num-suffix="." text:start-value="3"/>
+      <text:list-level-style-number text:level="2" style:num-format="a" style:num-prefix="(" style:num-suffix=")"/>
+    </text:list-style>"##;
+
+/// Has LibreOffice save a document in each format, and checks what is read from each.
+fn assert_read_in(formats: &[&str], kind: &str, body: &str, expected: &str) {
+    let flat = format!(
+        r#"<?xml version="1.0"?><office:document {SPACES} office:mimetype="application/vnd.oasis.opendocument.{kind}">
+        <office:automatic-styles>{STYLES}</office:automatic-styles><office:master-styles>
+        <style:master-page style:name="Standard" style:page-layout-name="Page"><style:header><text:p>Oak School</text:p></style:header>
+        <style:footer><text:p>Review in May<text:tab/>Page <text:page-number>1</text:page-number></text:p></style:footer></style:master-page>
+        </office:master-styles><office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"#
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let original = folder.path().join("original").with_extension(formats[0]);
+    std::fs::write(&original, flat).unwrap();
+    for format in &formats[1..] {
+        let read = extract_file(&convert(&original, format, folder.path()), |command| command);
+        assert_eq!(read.text, expected, "{format}");
+    }
+}
+
+fn row(keys: &str, cells: &[(&str, &str)]) -> String {
+    let cell = |(style, text): &(&str, &str)| {
+        format!(
+            r#"<table:table-cell table:style-name="{style}" office:value-type="string"><text:p>{text}</text:p></table:table-cell>"#
+        )
+    };
+    format!("<table:table-row {keys}>{}</table:table-row>", cells.iter().map(cell).collect::<String>())
+}
+
+#[test]
+#[ignore = "needs LibreOffice"]
+fn a_document_reads_as_it_is_seen_in_every_format() {
+    let columns = r#"<table:table-column table:number-columns-repeated="2"/>"#;
+    let body = format!(
+        r#"<text:p>Allow <text:span text:style-name="Struck">26</text:span>20 <text:span text:style-name="Hidden">or so </text:span>weeks:
+        <text:a xlink:href="https://example.org/">apply</text:a>.</text:p>
+        <text:p text:style-name="White">A note to the author.</text:p><text:p text:style-name="Banner">White on blue.</text:p>
+        <text:list text:style-name="L"><text:list-item><text:p>Ask</text:p><text:list><text:list-item><text:p>by phone</text:p>
+        </text:list-item></text:list></text:list-item><text:list-item><text:p>Wait</text:p></text:list-item></text:list>
+        <table:table>{columns}<table:table-row><table:table-cell><text:p>Paid</text:p></table:table-cell><table:table-cell>
+        <table:table>{columns}{}{}</table:table><text:p/></table:table-cell></table:table-row></table:table><text:p>End.</text:p>"#,
+        row("", &[("", "A"), ("", "£20")]),
+        row("", &[("", "B"), ("", "£45")]),
+    );
+    let expected = "Oak School\n\nAllow ~~26~~ 20 weeks: [apply](https://example.org/).\n\nWhite on blue.\n\n\
+                    3. Ask\n   - (a) by phone\n4. Wait\n\n| Paid | A \\| £20; B \\| £45 |\n| --- | --- |\n\nEnd.\n\nReview in May";
+    assert_read_in(&["fodt", "odt", "docx", "doc", "rtf"], "text", &body, expected);
+}
+
+#[test]
+#[ignore = "needs LibreOffice"]
+fn a_sheet_reads_as_it_is_seen_in_every_format() {
+    let rows = [
+        row("", &[("Dark", "Band"), ("", "Code"), ("", "Wait")]),
+        row(r#"table:visibility="collapse""#, &[("", "Old"), ("", "1"), ("", "9 weeks")]),
+        row(
+            "",
+            &[("", "A"), ("", "2"), ("", r#"<text:span text:style-name="Struck">26</text:span>20 weeks"#)],
+        ),
+        row("", &[("", "B"), ("", "3"), ("Blank", "A note")]),
+    ];
+    let body = format!(
+        r#"<table:table table:name="Rates"><table:table-column/><table:table-column table:visibility="collapse"/><table:table-column/>{}</table:table>
+        <table:table table:name="Workings" table:style-name="Away"><table:table-column/>{}</table:table>"#,
+        rows.concat(),
+        rows[0]
+    );
+    let expected = "## Rates\n\n| Band | Wait |\n| --- | --- |\n| A | ~~26~~ 20 weeks |\n| B |  |";
+    assert_read_in(&["fods", "ods", "xlsx", "xls"], "spreadsheet", &body, expected);
+}
+
+#[test]
+fn hidden_sections_and_words_under_a_black_highlighter_are_left_out() {
+    let odt = r#"<office:text><text:section text:display="none"><text:p>Draft</text:p></text:section><text:p>Shown.</text:p></office:text>"#;
+    assert_eq!(extract(&open_document("text", odt.as_bytes())).text, "Shown.");
+    let run = |keys: &str, text: &str| {
+        format!(r#"<w:r><w:rPr>{keys}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>"#)
+    };
+    let runs =
+        [run("", "Ask "), run(r#"<w:highlight w:val="black"/>"#, "Jo Bloggs"), run("", " first.")].concat();
+    let docx = package(&[(
+        "word/document.xml",
+        &format!("<w:document {WORD}><w:body><w:p>{runs}</w:p></w:body></w:document>"),
+    )]);
+    let rtf = br"{\rtf1{\colortbl;\red0\green0\blue0;}Ask {\highlight1 Jo Bloggs} \v or \v0 first.\par}";
+    for body in [&docx[..], rtf] {
+        assert_eq!(extract(body).text, "Ask (redacted) first.");
+    }
+}
+
+#[test]
+fn a_style_that_is_tied_to_a_level_of_a_list_gives_that_level() {
+    let level = |level: usize, style: &str, pattern: &str| {
+        format!(
+            r#"<w:lvl w:ilvl="{level}"><w:start w:val="1"/><w:numFmt w:val="decimal"/><w:pStyle w:val="{style}"/><w:lvlText w:val="{pattern}"/></w:lvl>"#
+        )
+    };
+    let numbering = format!(
+        r#"<w:numbering {WORD}><w:abstractNum w:abstractNumId="0">{}{}</w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num></w:numbering>"#,
+        level(0, "Rule", "%1."),
+        level(1, "Clause", "%1.%2")
+    );
+    let names = ["Rule", "Clause"];
+    let styles = names.map(|name| format!(r#"<w:style w:type="paragraph" w:styleId="{name}"><w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr></w:style>"#));
+    let body = names.map(|name| {
+        format!(r#"<w:p><w:pPr><w:pStyle w:val="{name}"/></w:pPr><w:r><w:t>{name}</w:t></w:r></w:p>"#)
+    });
+    let read = extract(&package(&[
+        ("word/document.xml", &format!("<w:document {WORD}><w:body>{}</w:body></w:document>", body.concat())),
+        (
+            "word/_rels/document.xml.rels",
+            &relationships(&[("numbering", "numbering.xml"), ("styles", "styles.xml")]),
+        ),
+        ("word/numbering.xml", &numbering),
+        ("word/styles.xml", &format!("<w:styles {WORD}>{}</w:styles>", styles.concat())),
+    ]));
+    assert_eq!(read.text, "1. Rule\n   - 1.1 Clause");
+}
+
+/// Each has its kind for its id.
+fn relationships(targets: &[(&str, &str)]) -> String {
+    let one = |(kind, target): &(&str, &str)| {
+        format!(
+            r#"<Relationship Id="{kind}" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/>"#
+        )
+    };
+    format!("<Relationships>{}</Relationships>", targets.iter().map(one).collect::<String>())
+}
+
+#[test]
+fn shapes_that_an_audience_cannot_see_are_left_out() {
+    let spaces = r#"xmlns:p="http://schemas.openxmlformats.org/presentationml/2006/main" xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"
+        xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships""#;
+    let fill = |colour: &str| format!(r#"<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill>"#);
+    let shape = |keys: &str, x: i32, ground: &str, ink: &str, text: &str| {
+        format!(
+            r#"<p:sp><p:nvSpPr><p:cNvPr id="2" name="Box" {keys}/></p:nvSpPr><p:spPr><a:xfrm><a:off x="{x}" y="0"/><a:ext cx="50" cy="50"/></a:xfrm>
+            <a:prstGeom prst="rect"/>{ground}</p:spPr><p:txBody><a:p><a:r><a:rPr>{ink}</a:rPr><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>"#
+        )
+    };
+    let shapes = [
+        shape(r#"hidden="1""#, 0, "", "", "Hidden"),
+        shape("", 2000, "", "", "Off the slide"),
+        shape("", 100, "", &fill("FFFFFF"), "White"),
+        shape("", 200, "", "", "Covered"),
+        shape("", 200, &fill("003366"), &fill("FFFFFF"), "Shown."),
+    ];
+    let main = format!(
+        r#"<p:presentation {spaces}><p:sldIdLst><p:sldId id="256" r:id="r"/></p:sldIdLst><p:sldSz cx="1000" cy="1000"/></p:presentation>"#
+    );
+    let read = extract(&package(&[
+        ("ppt/presentation.xml", &main),
+        ("ppt/_rels/presentation.xml.rels", &relationship("slide", "slide.xml")),
+        (
+            "ppt/slide.xml",
+            &format!("<p:sld {spaces}><p:cSld><p:spTree>{}</p:spTree></p:cSld></p:sld>", shapes.concat()),
+        ),
+    ]));
+    assert_eq!(read.text, "Shown.");
+}
+
+#[test]
+fn values_may_have_any_usual_separator_and_a_title() {
+    let table = "| Band | Amount |\n| --- | --- |\n| A | 1,200 |";
+    for (csv, title) in [
+        ("Band;Amount\nA;1,200\n", ""),
+        ("Band\tAmount\r\nA\t1,200\r\n", ""),
+        ("\u{feff}sep=|\r\nBand|Amount\r\nA|1,200", ""),
+        ("Top-ups, by band\n\nBand,Amount\nA,\"1,200\"\n", "Top-ups, by band\n\n"),
+        ("Top-ups,\nBand,Amount\nA,\"1,200\"\n", "Top-ups\n\n"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("bands.csv");
+        std::fs::write(&file, csv).unwrap();
+        assert_eq!(extract_file(&file, |command| command).text, format!("{title}{table}"), "{csv}");
+    }
+}
+
+#[test]
+#[ignore = "needs tesseract, and pdftoppm to make the picture"]
+fn a_picture_of_text_is_read_as_far_as_it_is_shown() {
+    let (shown, cropped) =
+        ("The council must answer within six weeks.", "Nobody was meant to see this second line.");
+    let typed = saved(
+        &Pdf::new(&[styled("/Plain 12", 10, 30, shown) + &styled("/Plain 12", 10, 80, cropped)]).bytes(),
+    );
+    let picture = Command::new("pdftoppm")
+        .args(["-png", "-r", "216", "-W", "900", "-H", "300"])
+        .arg(typed.path())
+        .output()
+        .unwrap()
+        .stdout;
+    let document = format!(
+        r#"<w:document {WORD} xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"><w:body><w:p><w:r><w:drawing>
+        <wp:inline><wp:extent cx="3000000" cy="500000"/><wp:docPr id="1" descr="Our letter"/><a:graphic><a:graphicData><pic:pic><pic:blipFill>
+        <a:blip r:embed="r"/><a:srcRect b="50000"/></pic:blipFill></pic:pic></a:graphicData></a:graphic></wp:inline></w:drawing></w:r></w:p></w:body></w:document>"#
+    );
+    let file = saved(&zipped(&[
+        ("[Content_Types].xml", b"<Types/>"),
+        ("_rels/.rels", relationship("officeDocument", "word/document.xml").as_bytes()),
+        ("word/_rels/document.xml.rels", relationship("image", "letter.png").as_bytes()),
+        ("word/document.xml", document.as_bytes()),
+        ("word/letter.png", &picture),
+    ]));
+    let read = extract_file(file.path(), |command| command);
+    read.assert_status("ocr", "OCR read 1 picture");
+    assert_eq!(read.text, format!("(Image: Our letter)\n\n{shown}"));
+    let unread = extract_file(file.path(), |command| command.env("PATH", "/nowhere"));
+    unread.assert_status("no_text_layer", "any words in 1 picture are missing: install tesseract");
+}

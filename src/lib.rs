@@ -17,6 +17,7 @@ pub mod export;
 pub mod extract;
 pub mod fetch;
 pub mod jobs;
+pub mod large;
 pub mod lifecycle;
 pub mod maintain;
 mod markdown;

@@ -11,10 +11,18 @@ use url::Url;
 use super::{Result, Surroundings};
 use crate::discover::platforms;
 use crate::extract::{self, MediaType, Reading, Style, TextStatus, fingerprint};
+use crate::large::{MemoryBudget, off_thread};
 use crate::lifecycle::{BodyId, Record, RunId, Shortfall, Text, UrlId};
 use crate::report::in_full;
 use crate::store::Store;
 use crate::worker::{Pool, Task};
+
+/// The large bodies that may be read at once. Each is in our memory and in its worker's, which needs as much again.
+const READING_MB: u32 = 64;
+/// Likewise for sitemaps, until their entries have been taken in.
+const SITEMAPS_MB: u32 = 16;
+/// Fingerprinting a text takes about this many times as long as hashing its bytes.
+const FINGERPRINT_COST: usize = 16;
 
 /// A stored body, with what is needed to read it.
 #[derive(Clone)]
@@ -48,6 +56,8 @@ pub(super) struct Extracted {
     pub body: Body,
     pub reading: Reading,
     pub fingerprint: [u8; 32],
+    /// The hash of its words alone, unless it has none.
+    pub text_hash: Option<[u8; 32]>,
     pub shortfall: Option<Shortfall>,
 }
 
@@ -74,8 +84,11 @@ pub(super) struct Readers {
     store: Rc<Store>,
     pub pages: Pool,
     documents: Pool,
-    /// A document's body is loaded only when a worker is free for it.
+    /// A body is loaded from the store only when there is a worker and memory for it.
+    page_turns: Semaphore,
     document_turns: Semaphore,
+    reading_memory: MemoryBudget,
+    pub sitemap_memory: MemoryBudget,
     scans: Pool,
     /// Scans take turns a page at a time, so a short one never waits for the whole of a long one.
     scan_turn: Semaphore,
@@ -96,7 +109,11 @@ impl Readers {
             store,
             pages: pool(cores.min(2)),
             documents: pool(cores.min(4)),
+            // One more than the workers, so that the next page is ready when one of them is.
+            page_turns: Semaphore::new(cores.min(2) + 1),
             document_turns: Semaphore::new(cores.min(4)),
+            reading_memory: MemoryBudget::of_megabytes(READING_MB),
+            sitemap_memory: MemoryBudget::of_megabytes(SITEMAPS_MB),
             scans: pool(1),
             scan_turn: Semaphore::new(1),
             has_ocr: extract::has_ocr(),
@@ -109,10 +126,18 @@ impl Readers {
     /// Reads a body, from `bytes` if they are to hand. None if it has been replaced and dropped meanwhile.
     pub async fn read(&self, body: Body, bytes: Option<Vec<u8>>) -> Result<Option<Extracted>> {
         let is_document = body.media.is_document();
-        let _turn = if is_document { self.document_turns.acquire().await.ok() } else { None };
-        let Some(bytes) = bytes.map_or_else(|| self.store.body_if_kept(body.id), |bytes| Ok(Some(bytes)))?
-        else {
-            return Ok(None);
+        let (bytes, _room) = match bytes {
+            Some(bytes) => (bytes, None),
+            None => {
+                // A page has a small limit of its own, and must not wait behind documents.
+                let (size, turns) = match is_document {
+                    true => (self.store.body_size(body.id)?, &self.document_turns),
+                    false => (0, &self.page_turns),
+                };
+                let room = (self.reading_memory.reserve(size).await, turns.acquire().await);
+                let Some(bytes) = self.store.load_body(body.id).await? else { return Ok(None) };
+                (bytes, Some(room))
+            }
         };
         let (pool, recognised) = match is_document {
             true => (&self.documents, self.store.recognitions(body.id)?),
@@ -126,12 +151,20 @@ impl Readers {
             }
         };
         reading.title = platforms::title(&body.url, &reading).or(reading.title);
-        // A document with no text is compared by its bytes.
-        let fingerprint = match is_document && reading.text.trim().is_empty() {
-            true => self.store.body_sha256(body.id)?,
-            false => Some(fingerprint::content(&reading.text)),
+        let cost = reading.text.len() * FINGERPRINT_COST;
+        let hash = move || {
+            let is_blank = reading.text.trim().is_empty();
+            let hashes = (
+                fingerprint::content(&reading.text),
+                (!is_blank).then(|| fingerprint::wording(&reading.text)),
+            );
+            (reading, hashes)
         };
-        Ok(fingerprint.map(|fingerprint| Extracted { body, reading, fingerprint, shortfall }))
+        let (reading, (content, text_hash)) = off_thread(cost, hash).await;
+        // A document with no text is compared by its bytes.
+        let fingerprint =
+            if is_document && text_hash.is_none() { self.store.body_sha256(body.id)? } else { Some(content) };
+        Ok(fingerprint.map(|fingerprint| Extracted { body, reading, fingerprint, text_hash, shortfall }))
     }
 
     fn with_state_of_ocr(&self, mut reading: Reading, body: BodyId) -> Reading {
@@ -228,7 +261,7 @@ impl Readers {
             if self.store.has_recognised(body.id, picture)? {
                 continue;
             }
-            let Some(bytes) = self.store.body_if_kept(body.id)? else { return Ok(()) };
+            let Some(bytes) = self.store.load_body(body.id).await? else { return Ok(()) };
             match self.scans.recognise(&body.task(bytes), picture).await? {
                 Ok(words) => self.store.save_recognition(body.id, picture, &words)?,
                 Err(why) => {

@@ -96,6 +96,7 @@ async fn harvest(config: &Config, options: &Options, around: &Surroundings) -> R
     let surely_past =
         store.run_times()?.get(1).map_or(clock.now(), |last| clock.now().min(*last + LONGEST_WAIT));
     store.drop_unused_resources(surely_past)?;
+    store.drop_stray_parts()?;
     if let Some(retention) = config.retention {
         store.prune(retention, surely_past)?;
     }

@@ -4,6 +4,7 @@ use std::io::Read;
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
 use flate2::read::MultiGzDecoder;
+use serde::{Deserialize, Serialize};
 
 use super::MediaType;
 use super::xml::{Node, Nodes, Tag};
@@ -15,7 +16,7 @@ const MAX_BYTES: usize = 50 * 1024 * 1024;
 const MAX_ENTRIES: usize = 100_000;
 const MAX_URL_BYTES: usize = 2048;
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sitemap {
     pub pages: Vec<Entry>,
     /// The further sitemaps that an index lists.
@@ -26,26 +27,29 @@ pub struct Sitemap {
     pub is_cut_short: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     pub url: String,
     pub lastmod: Option<Timestamp>,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Serialize, Deserialize, thiserror::Error)]
 pub enum Error {
     #[error("the sitemap is over the limit of 50 MB")]
     TooLarge,
     #[error("the sitemap has over {MAX_ENTRIES} entries")]
     TooManyEntries,
     #[error("the sitemap's gzip is damaged: {0}")]
-    Gzip(#[from] std::io::Error),
+    Gzip(String),
     #[error("the sitemap's XML is damaged: {0}")]
-    Xml(#[from] quick_xml::Error),
+    Xml(String),
     #[error("this is a web page, not a sitemap")]
     WebPage,
     #[error("this is not a sitemap, a feed or a list of addresses")]
     NotASitemap,
+    /// It crashed or stalled its reader.
+    #[error("{0}")]
+    Unreadable(String),
 }
 
 /// Reads a sitemap or a feed.
@@ -53,7 +57,7 @@ pub fn read(bytes: &[u8]) -> Result<Sitemap, Error> {
     let (mut inflated, mut is_damaged) = (Vec::new(), false);
     let bytes = if bytes.starts_with(&[0x1f, 0x8b]) {
         match MultiGzDecoder::new(bytes).take(MAX_BYTES as u64 + 1).read_to_end(&mut inflated) {
-            Err(cause) if inflated.is_empty() => return Err(cause.into()),
+            Err(cause) if inflated.is_empty() => return Err(Error::Gzip(cause.to_string())),
             result => is_damaged = result.is_err(),
         }
         &inflated
@@ -145,7 +149,8 @@ impl Fields {
 
 fn read_xml(text: &str) -> Result<Sitemap, Error> {
     let mut nodes = Nodes::of(text);
-    let Some(Node::Open(root)) = nodes.find(|node| !matches!(node, Ok(Node::Text(_)))).transpose()? else {
+    let first = nodes.find(|node| !matches!(node, Ok(Node::Text(_))));
+    let Some(Node::Open(root)) = first.transpose().map_err(|error| Error::Xml(error.to_string()))? else {
         return Err(Error::NotASitemap);
     };
     let (is_index, is_feed) = match local_name(&root) {
@@ -177,7 +182,9 @@ fn read_xml(text: &str) -> Result<Sitemap, Error> {
                 }
                 depth -= 1;
             }
-            Err(error) if sitemap.pages.is_empty() && sitemap.sitemaps.is_empty() => return Err(error.into()),
+            Err(error) if sitemap.pages.is_empty() && sitemap.sitemaps.is_empty() => {
+                return Err(Error::Xml(error.to_string()));
+            }
             Err(_) => break,
         }
     }

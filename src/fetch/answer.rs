@@ -5,6 +5,7 @@ use std::fmt;
 use url::Url;
 
 use super::revalidate::Validators;
+use crate::large::Reservation;
 use crate::scope::Skip;
 use crate::time::Timestamp;
 
@@ -26,6 +27,8 @@ pub struct Response {
     pub validators: Validators,
     /// Decompressed. Whole for a success, and only the beginning otherwise.
     pub body: Vec<u8>,
+    /// The memory that a large body takes. Keep it until the body is stored, and drop it before the next request.
+    pub reservation: Reservation,
     /// A scan's page passed its limit of size or time.
     pub is_cut_short: bool,
 }

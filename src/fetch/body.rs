@@ -9,8 +9,10 @@ use tokio::time::{Instant, timeout_at};
 
 use super::answer::{Failure, FailureKind};
 use super::fault;
+use super::spool::{Download, Spool};
 use crate::config::Limits;
 use crate::extract::MediaType;
+use crate::large::{LARGE, Reservation, blocking};
 
 /// Enough of an error page or a redirect to tell whether it is a challenge.
 pub(super) const GLANCE: usize = 512 * 1024;
@@ -27,48 +29,99 @@ pub(super) enum Extent {
     WhatComes(usize, Duration),
 }
 
-pub(super) struct Reader<'a> {
+/// Why there is no body.
+pub(super) enum Unread {
+    Failed(Failure),
+    /// Our own disk failed.
+    Spool(io::Error),
+}
+
+impl From<Failure> for Unread {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Reader {
     pub extent: Extent,
-    pub content_type: Option<&'a str>,
-    pub content_encoding: &'a str,
+    pub content_type: Option<String>,
+    pub content_encoding: String,
     pub started: Instant,
 }
 
-impl Reader<'_> {
-    pub async fn read(&self, mut response: reqwest::Response) -> Result<Vec<u8>, Failure> {
-        let (mut bytes, mut time) = self.first_limits();
-        if let Extent::Whole(limits) = self.extent
-            && response
-                .content_length()
-                .is_some_and(|length| length > limits.document_bytes.max(bytes) as u64)
-        {
-            return Err(too_large(limits.document_bytes.max(bytes)));
+impl Reader {
+    pub async fn read(
+        &self,
+        response: reqwest::Response,
+        spool: &Spool,
+    ) -> Result<(Vec<u8>, Reservation), Unread> {
+        let download = self.download(response, spool).await?;
+        let is_coded = !self.content_encoding.is_empty();
+        let (mut body, mut reservation) = download.finish(is_coded).await.map_err(Unread::Spool)?;
+        for coding in self.content_encoding.rsplit(',').map(str::trim) {
+            if reservation.is_empty() {
+                let most = if self.is_whole() { LARGE } else { usize::MAX };
+                match self.decoded(&body, coding, most)? {
+                    None => continue,
+                    Some(plain) if plain.len() <= most => {
+                        body = plain;
+                        continue;
+                    }
+                    Some(_) => {}
+                }
+                // How large it is will be known only afterwards.
+                reservation = spool.budget.reserve(usize::MAX).await;
+            }
+            let (reader, coding) = (self.clone(), coding.to_owned());
+            let decode =
+                move || reader.decoded(&body, &coding, usize::MAX).map(|plain| plain.unwrap_or(body));
+            body = blocking(decode).await?;
         }
-        let mut body = Vec::with_capacity(response.content_length().unwrap_or(0).min(bytes as u64) as usize);
+        Ok((body, reservation))
+    }
+
+    async fn download<'a>(
+        &self,
+        mut response: reqwest::Response,
+        spool: &'a Spool,
+    ) -> Result<Download<'a>, Unread> {
+        let (mut bytes, mut time) = self.first_limits();
+        let stated = usize::try_from(response.content_length().unwrap_or(0)).unwrap_or(usize::MAX);
+        if let Extent::Whole(limits) = self.extent
+            && stated > limits.document_bytes
+        {
+            return Err(too_large(limits.document_bytes).into());
+        }
+        let mut body = Download::new(spool, stated.min(bytes), self.is_whole());
         loop {
             match timeout_at(self.started + time, response.chunk()).await {
-                Ok(Ok(Some(chunk))) => body.extend_from_slice(&chunk),
+                Ok(Ok(Some(chunk))) => body.add(&chunk).await.map_err(Unread::Spool)?,
                 Ok(Ok(None)) => break,
                 // Many servers hang up without TLS's close_notify, and here hanging up is what ends the body.
                 Ok(Err(cause)) if is_unframed(&response) && fault::is_hang_up(&cause) => break,
-                Ok(Err(cause)) => return Err(fault::failure(&cause)),
-                Err(_) if matches!(self.extent, Extent::WhatComes(..)) && !body.is_empty() => break,
+                Ok(Err(cause)) => return Err(fault::failure(&cause).into()),
+                Err(_) if matches!(self.extent, Extent::WhatComes(..)) && body.length > 0 => break,
                 Err(_) => {
                     time = self
-                        .wider(&body)
+                        .wider(body.beginning())
                         .map(|(_, time)| time)
                         .filter(|wider| *wider > time)
                         .ok_or_else(|| too_slow(time))?
                 }
             }
-            if body.len() > bytes {
-                if let Extent::Beginning(..) | Extent::WhatComes(..) = self.extent {
+            if body.length > bytes {
+                if !self.is_whole() {
                     break;
                 }
-                bytes = self.room_for(&body, bytes)?;
+                bytes = self.room_for(body.beginning(), body.length, bytes)?;
             }
         }
-        self.content_encoding.rsplit(',').try_fold(body, |body, coding| self.decoded(body, coding.trim()))
+        Ok(body)
+    }
+
+    fn is_whole(&self) -> bool {
+        matches!(self.extent, Extent::Whole(_))
     }
 
     fn first_limits(&self) -> (usize, Duration) {
@@ -81,8 +134,10 @@ impl Reader<'_> {
     /// The limits for what this beginning shows the body to be.
     fn wider(&self, beginning: &[u8]) -> Option<(usize, Duration)> {
         let Extent::Whole(limits) = self.extent else { return None };
-        let is_page =
-            matches!(MediaType::sniff(beginning, self.content_type), MediaType::Html | MediaType::Text);
+        let is_page = matches!(
+            MediaType::sniff(beginning, self.content_type.as_deref()),
+            MediaType::Html | MediaType::Text
+        );
         Some(if is_page {
             (limits.page_bytes, limits.page_time)
         } else {
@@ -90,35 +145,37 @@ impl Reader<'_> {
         })
     }
 
-    fn room_for(&self, beginning: &[u8], limit: usize) -> Result<usize, Failure> {
+    fn room_for(&self, beginning: &[u8], length: usize, limit: usize) -> Result<usize, Failure> {
         let limit = self.wider(beginning).map_or(limit, |(bytes, _)| bytes);
-        if beginning.len() > limit { Err(too_large(limit)) } else { Ok(limit) }
+        if length > limit { Err(too_large(limit)) } else { Ok(limit) }
     }
 
-    /// A coding that is unknown, or that the bytes are plainly not in, is a mistaken header.
-    fn decoded(&self, body: Vec<u8>, coding: &str) -> Result<Vec<u8>, Failure> {
-        let mut decoder: Box<dyn Read> = match (coding.to_ascii_lowercase().as_str(), body.as_slice()) {
-            (_, []) => return Ok(body),
-            ("gzip" | "x-gzip", bytes) if bytes.starts_with(GZIP_SIGN) => {
-                Box::new(Gzip(GzDecoder::new(bytes)))
-            }
-            ("deflate", [0x78, ..]) => Box::new(flate2::read::ZlibDecoder::new(&body[..])),
-            ("deflate", _) => Box::new(flate2::read::DeflateDecoder::new(&body[..])),
-            ("br", _) => Box::new(brotli_decompressor::Decompressor::new(&body[..], 8192)),
-            ("zstd", _) => Box::new(zstd::Decoder::new(&body[..]).map_err(damaged)?),
-            _ => return Ok(body),
+    /// None if the coding is unknown, or the bytes are plainly not in it: the header is then a mistake.
+    /// Decoding stops early once it has given more than `most` bytes.
+    fn decoded(&self, body: &[u8], coding: &str, most: usize) -> Result<Option<Vec<u8>>, Failure> {
+        let mut decoder: Box<dyn Read> = match (coding.to_ascii_lowercase().as_str(), body) {
+            (_, []) => return Ok(None),
+            ("gzip" | "x-gzip", _) if body.starts_with(GZIP_SIGN) => Box::new(Gzip(GzDecoder::new(body))),
+            ("deflate", [0x78, ..]) => Box::new(flate2::read::ZlibDecoder::new(body)),
+            ("deflate", _) => Box::new(flate2::read::DeflateDecoder::new(body)),
+            ("br", _) => Box::new(brotli_decompressor::Decompressor::new(body, 8192)),
+            ("zstd", _) => Box::new(zstd::Decoder::new(body).map_err(damaged)?),
+            _ => return Ok(None),
         };
         let (mut limit, _) = self.first_limits();
         let mut plain = Vec::new();
         loop {
-            let result = decoder.by_ref().take((limit + 1 - plain.len()) as u64).read_to_end(&mut plain);
+            let wanted = limit.min(most) + 1 - plain.len();
+            let result = decoder.by_ref().take(wanted as u64).read_to_end(&mut plain);
             match self.extent {
-                Extent::Beginning(bytes, _) if plain.len() > bytes || body.len() > bytes => return Ok(plain),
-                Extent::WhatComes(..) if !plain.is_empty() => return Ok(plain),
-                _ if plain.len() > limit => limit = self.room_for(&plain, limit)?,
-                _ => return result.map(|_| plain).map_err(damaged),
+                _ if plain.len() > most => break,
+                Extent::Beginning(bytes, _) if plain.len() > bytes || body.len() > bytes => break,
+                Extent::WhatComes(..) if !plain.is_empty() => break,
+                _ if plain.len() > limit => limit = self.room_for(&plain, plain.len(), limit)?,
+                _ => return result.map(|_| Some(plain)).map_err(damaged),
             }
         }
+        Ok(Some(plain))
     }
 }
 

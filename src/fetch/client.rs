@@ -14,12 +14,14 @@ use tokio::time::{Instant, timeout_at};
 
 use super::Error;
 use super::answer::{Failure, Response};
-use super::body::{self, Extent, Reader};
+use super::body::{self, Extent, Reader, Unread};
 use super::fault::failure;
 use super::gate::{Method, Permit, Request};
 use super::resolver::{CheckingResolver, Lookup};
 use super::revalidate::Validators;
-use crate::config::{self, Limits};
+use super::spool::Spool;
+use crate::config::{self, Config, Limits};
+use crate::large::Reservation;
 
 const ACCEPT: &str = "text/html,application/xhtml+xml,application/pdf,*/*;q=0.8";
 /// Chromium reads as much.
@@ -34,6 +36,7 @@ tokio::task_local! {
 pub(super) struct Http {
     limits: Limits,
     lookup: Lookup,
+    spool: Spool,
     extra_certificates: Vec<Certificate>,
     plain: OnceCell<Client>,
     /// Built apart, so that only a crawl that meets https needs the system's certificates.
@@ -51,11 +54,13 @@ pub(super) struct Exchange {
 }
 
 impl Http {
-    pub fn new(limits: Limits, lookup: Lookup, extra_certificates: Option<&Path>) -> Result<Self, Error> {
-        let extra_certificates = extra_certificates.map(certificates).transpose()?.unwrap_or_default();
+    pub fn new(config: &Config, lookup: Lookup) -> Result<Self, Error> {
+        let extra_certificates =
+            config.extra_certificates.as_deref().map(certificates).transpose()?.unwrap_or_default();
         Ok(Self {
-            limits,
+            limits: config.limits,
             lookup,
+            spool: Spool::new(config.data.clone()),
             extra_certificates,
             plain: OnceCell::new(),
             secure: OnceCell::new(),
@@ -130,7 +135,7 @@ impl Http {
         let sent = connected.unwrap_or(started);
         let latency = sent.elapsed();
         let result = match head {
-            Ok(Ok(head)) => receive(head, request.extent, started, time).await,
+            Ok(Ok(head)) => receive(head, request.extent, started, time, &self.spool).await?,
             Ok(Err(cause)) => Err(failure(&cause)),
             Err(_) => Err(body::too_slow(time)),
         };
@@ -143,7 +148,8 @@ async fn receive(
     wanted: Extent,
     started: Instant,
     time: Duration,
-) -> Result<Response, Failure> {
+    spool: &Spool,
+) -> Result<Result<Response, Failure>, Error> {
     let given = |name| head.headers().get(name).filter(|value| !value.is_empty());
     let mut response = Response {
         status: head.status().as_u16(),
@@ -157,19 +163,24 @@ async fn receive(
             last_modified: given(header::LAST_MODIFIED).map(|date| text(&header::LAST_MODIFIED, date)),
         },
         body: Vec::new(),
+        reservation: Reservation::default(),
         is_cut_short: false,
     };
     let reader = Reader {
         extent: if response.is_success() { wanted } else { Extent::Beginning(body::GLANCE, time) },
-        content_type: response.content_type(),
-        content_encoding: &response.headers_named("content-encoding").collect::<Vec<_>>().join(","),
+        content_type: response.content_type().map(Into::into),
+        content_encoding: response.headers_named("content-encoding").collect::<Vec<_>>().join(","),
         started,
     };
-    let body = reader.read(head).await;
-    // The status of a refusal stands, even if the page that explains it does not arrive.
-    response.body = if response.is_success() { body? } else { body.unwrap_or_default() };
+    match reader.read(head, spool).await {
+        Ok(read) => (response.body, response.reservation) = read,
+        Err(Unread::Spool(cause)) => return Err(Error::Spool(spool.folder.clone(), cause)),
+        Err(Unread::Failed(failure)) if response.is_success() => return Ok(Err(failure)),
+        // The status of a refusal stands, even if the page that explains it does not arrive.
+        Err(Unread::Failed(_)) => {}
+    }
     response.is_cut_short = matches!(wanted, Extent::WhatComes(bytes, _) if response.body.len() > bytes || started.elapsed() >= time);
-    Ok(response)
+    Ok(Ok(response))
 }
 
 /// An address keeps its bytes, whatever their encoding, as the server will know it by those.

@@ -106,7 +106,7 @@ impl Gate {
         ledger: Box<dyn Ledger>,
     ) -> Result<Self, Error> {
         Ok(Self {
-            http: Http::new(config.limits, network.lookup, config.extra_certificates.as_deref())?,
+            http: Http::new(config, network.lookup)?,
             clock: network.clock,
             limits: config.limits,
             ledger,

@@ -11,6 +11,7 @@ mod resolver;
 mod revalidate;
 mod robots_file;
 mod scan;
+mod spool;
 
 pub use answer::{Answer, Failure, FailureKind, Refusal, Response, RobotsFailure};
 pub use gate::{Budget, Gate, HostMemory, Ledger, Network};
@@ -27,6 +28,8 @@ pub enum Error {
     Client(#[source] Box<dyn std::error::Error + Send + Sync>),
     #[error(transparent)]
     Certificates(crate::config::Error),
+    #[error("cannot keep a large download in {}", .0.display())]
+    Spool(std::path::PathBuf, #[source] std::io::Error),
     #[error(transparent)]
     Ledger(Box<dyn std::error::Error + Send + Sync>),
 }

@@ -1,16 +1,14 @@
-//! Bodies, kept once each by their hash, and the resources that are only cached.
+//! Bodies, kept once each by their hash.
 
 use rusqlite::params;
 use sha2::{Digest, Sha256};
-use url::Url;
 
 use super::{Error, Result, Store};
-use crate::config::host_name;
-use crate::fetch::Validators;
-use crate::lifecycle::{BodyId, RunId};
-use crate::time::{DAY, Timestamp};
+use crate::lifecycle::BodyId;
 
 const COMPRESSION_LEVEL: i32 = 1;
+/// Writing or reading this much of a body takes about ten milliseconds.
+const PART_BYTES: usize = 4 << 20;
 
 pub fn sha256(bytes: &[u8]) -> [u8; 32] {
     Sha256::digest(bytes).into()
@@ -20,44 +18,88 @@ pub fn sha256(bytes: &[u8]) -> [u8; 32] {
 pub struct Packed {
     sha256: [u8; 32],
     size: usize,
-    zstd: Vec<u8>,
+    first: Vec<u8>,
+    /// The rows of `body_part`.
+    later: Vec<Vec<u8>>,
 }
 
 impl Packed {
     pub fn new(bytes: &[u8]) -> Result<Self> {
-        Ok(Self { sha256: sha256(bytes), size: bytes.len(), zstd: compress(bytes)? })
+        let (first, later) = bytes.split_at(bytes.len().min(PART_BYTES));
+        let later = later.chunks(PART_BYTES).map(compress).collect::<Result<_>>()?;
+        Ok(Self { sha256: sha256(bytes), size: bytes.len(), first: compress(first)?, later })
     }
 }
 
-fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
-    zstd::bulk::compress(bytes, COMPRESSION_LEVEL).map_err(|cause| Error::Damaged(cause.to_string()))
+pub(super) fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut zstd =
+        zstd::bulk::compress(bytes, COMPRESSION_LEVEL).map_err(|cause| Error::Damaged(cause.to_string()))?;
+    zstd.shrink_to_fit();
+    Ok(zstd)
 }
 
-fn decompress(zstd: &[u8]) -> Result<Vec<u8>> {
-    zstd::decode_all(zstd).map_err(|cause| Error::Damaged(format!("a body cannot be decompressed ({cause})")))
+pub(super) fn decompress(zstd: &[u8], onto: &mut Vec<u8>) -> Result<()> {
+    zstd::stream::copy_decode(zstd, onto)
+        .map_err(|cause| Error::Damaged(format!("a body cannot be decompressed ({cause})")))
 }
 
-/// A sitemap, a script or a script's data.
-pub struct Resource {
-    /// The last run to check it.
-    pub run: RunId,
-    pub validators: Validators,
-    pub content_type: Option<String>,
-    pub body: Vec<u8>,
+/// A body as far as it has been read from the store.
+#[derive(Default)]
+struct Unpacking {
+    bytes: Vec<u8>,
+    next_part: u32,
+}
+
+enum Progress {
+    Whole,
+    Partial,
+    /// A later copy has replaced the body.
+    Dropped,
 }
 
 impl Store {
     pub fn add_body(&self, body: &Packed) -> Result<BodyId> {
-        if let Some(id) =
-            self.optional("SELECT id FROM body WHERE sha256 = ?", [body.sha256], |row| row.get(0))?
-        {
+        if let Some(id) = self.body_with(body.sha256)? {
             return Ok(id);
         }
+        (0..body.later.len()).try_for_each(|index| self.add_part(body, index))?;
         self.execute(
             "INSERT INTO body (sha256, size, zstd) VALUES (?, ?, ?)",
-            params![body.sha256, body.size, body.zstd],
+            params![body.sha256, body.size, body.first],
         )?;
         Ok(BodyId(self.db.last_insert_rowid()))
+    }
+
+    /// Writes a large body's parts while other tasks go on, which leaves little for `add_body` to do.
+    pub async fn add_parts(&self, body: &Packed) -> Result<()> {
+        if !body.later.is_empty() && self.body_with(body.sha256)?.is_none() {
+            for index in 0..body.later.len() {
+                self.add_part(body, index)?;
+                self.checkpoint().await;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_part(&self, body: &Packed, index: usize) -> Result<()> {
+        let sql = "SELECT 1 FROM body_part WHERE sha256 = ? AND number = ?";
+        if self.optional(sql, params![body.sha256, index + 1], |_| Ok(()))?.is_none() {
+            let sql = "INSERT INTO body_part (sha256, number, zstd) VALUES (?, ?, ?)";
+            self.execute(sql, params![body.sha256, index + 1, body.later[index]])?;
+        }
+        Ok(())
+    }
+
+    /// Deletes the parts that an interrupted crawl left with no body.
+    pub fn drop_stray_parts(&self) -> Result<()> {
+        let sql = "DELETE FROM body_part WHERE sha256 IN (
+                       SELECT sha256 FROM body_part part
+                       WHERE NOT EXISTS (SELECT 1 FROM body WHERE body.sha256 = part.sha256))";
+        self.execute(sql, []).map(drop)
+    }
+
+    fn body_with(&self, sha256: [u8; 32]) -> Result<Option<BodyId>> {
+        self.optional("SELECT id FROM body WHERE sha256 = ?", [sha256], |row| row.get(0))
     }
 
     pub fn body(&self, id: BodyId) -> Result<Vec<u8>> {
@@ -66,10 +108,50 @@ impl Store {
 
     /// None for a body that a later copy has replaced.
     pub fn body_if_kept(&self, id: BodyId) -> Result<Option<Vec<u8>>> {
-        self.optional("SELECT zstd FROM body WHERE id = ?", [id], |row| {
-            Ok(decompress(row.get_ref(0)?.as_blob()?))
-        })?
-        .transpose()
+        let mut body = Unpacking::default();
+        loop {
+            match self.unpack_part(id, &mut body)? {
+                Progress::Whole => return Ok(Some(body.bytes)),
+                Progress::Dropped => return Ok(None),
+                Progress::Partial => {}
+            }
+        }
+    }
+
+    /// As `body_if_kept`, but other tasks go on between the parts of a large body.
+    pub async fn load_body(&self, id: BodyId) -> Result<Option<Vec<u8>>> {
+        let mut body = Unpacking::default();
+        loop {
+            match self.unpack_part(id, &mut body)? {
+                Progress::Whole => return Ok(Some(body.bytes)),
+                Progress::Dropped => return Ok(None),
+                Progress::Partial => tokio::task::yield_now().await,
+            }
+        }
+    }
+
+    fn unpack_part(&self, id: BodyId, body: &mut Unpacking) -> Result<Progress> {
+        let sql = "SELECT size, iif(?2 = 0, zstd, (SELECT zstd FROM body_part WHERE sha256 = body.sha256 AND number = ?2))
+                   FROM body WHERE id = ?1";
+        let unpacked = self.optional(sql, params![id, body.next_part], |row| {
+            let size: usize = row.get(0)?;
+            // A damaged size must not abort the process.
+            let _ = body.bytes.try_reserve_exact(size.saturating_sub(body.bytes.len()));
+            let zstd = row.get_ref(1)?.as_blob_or_null()?;
+            let zstd = zstd.ok_or_else(|| Error::Damaged(format!("part of body {id} is missing")));
+            Ok(zstd.and_then(|zstd| decompress(zstd, &mut body.bytes)).map(|()| size))
+        })?;
+        body.next_part += 1;
+        Ok(match unpacked.transpose()? {
+            None => Progress::Dropped,
+            Some(size) if body.bytes.len() < size => Progress::Partial,
+            Some(_) => Progress::Whole,
+        })
+    }
+
+    /// In bytes, and 0 for one that is no longer kept.
+    pub fn body_size(&self, id: BodyId) -> Result<usize> {
+        Ok(self.optional("SELECT size FROM body WHERE id = ?", [id], |row| row.get(0))?.unwrap_or(0))
     }
 
     pub fn body_sha256(&self, id: BodyId) -> Result<Option<[u8; 32]>> {
@@ -83,31 +165,6 @@ impl Store {
              AND NOT EXISTS (SELECT 1 FROM url WHERE body = ?1) AND NOT EXISTS (SELECT 1 FROM url WHERE rendered = ?1)",
             [id],
         )?;
-        Ok(())
-    }
-
-    pub fn resource(&self, url: &Url) -> Result<Option<Resource>> {
-        let sql = "SELECT run, etag, last_modified, content_type, zstd FROM resource WHERE url = ?";
-        let row: Option<(_, _, _, _, Vec<u8>)> = self.optional(sql, [url], |row| row.try_into())?;
-        let Some((run, etag, last_modified, content_type, zstd)) = row else { return Ok(None) };
-        // One that is damaged is simply fetched again.
-        let validators = Validators { etag, last_modified };
-        Ok(decompress(&zstd).ok().map(|body| Resource { run, validators, content_type, body }))
-    }
-
-    pub fn save_resource(&self, url: &Url, resource: &Resource, now: Timestamp) -> Result<()> {
-        let Resource { run, validators: Validators { etag, last_modified }, content_type, body } = resource;
-        self.execute(
-            "REPLACE INTO resource (url, host, run, checked_at, etag, last_modified, content_type, zstd)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            params![url, host_name(url), run, now, etag, last_modified, content_type, compress(body)?],
-        )?;
-        Ok(())
-    }
-
-    /// Scripts are renamed with each release of a site, and would otherwise pile up.
-    pub fn drop_unused_resources(&self, now: Timestamp) -> Result<()> {
-        self.execute("DELETE FROM resource WHERE checked_at < ?", [now - DAY * 90])?;
         Ok(())
     }
 }

@@ -71,7 +71,7 @@ impl Store {
 
     /// Brings the index up to the head of the feed. It writes only if it is behind.
     pub fn update_index(&self) -> Result<()> {
-        if self.unindexed()? == 0 {
+        if self.is_read_only() || self.unindexed()? == 0 {
             return Ok(());
         }
         self.write(|| {

@@ -1,7 +1,7 @@
 //! One crawl at a time on a store.
 
 use std::fs::{File, TryLockError};
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use super::{Error, Result};
@@ -26,7 +26,11 @@ impl CrawlLock {
         let path = data.join(FILE_NAME);
         let unusable = |cause| Error::File(path.clone(), cause);
         std::fs::create_dir_all(data).map_err(|cause| Error::File(data.to_owned(), cause))?;
-        let mut file = File::options().create(true).append(true).open(&path).map_err(unusable)?;
+        let opened = File::options().create(true).append(true).open(&path);
+        let mut file = opened.map_err(|cause| match cause.kind() {
+            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => Error::ReadOnly,
+            _ => unusable(cause),
+        })?;
         match file.try_lock() {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => {

@@ -15,7 +15,9 @@ mod learnt;
 mod links;
 mod lock;
 mod migrations;
+mod open;
 mod purge;
+mod resources;
 mod runs;
 mod scans;
 mod schools;
@@ -29,12 +31,11 @@ mod urls;
 mod values;
 mod versions;
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row};
 
-pub use bodies::{Packed, Resource, sha256};
+pub use bodies::{Packed, sha256};
 pub use browse::{Listed, ListedChange, ListedTrouble, Window};
 pub use feed::{ExportRow, Original, Selection};
 pub use findings::{FindingRow, JobStanding, LastVisit, PageScore};
@@ -44,6 +45,7 @@ pub use learnt::Learnt;
 pub use links::SkippedLink;
 pub use lock::CrawlLock;
 pub use purge::Holdings;
+pub use resources::{Compressed, Resource};
 pub use runs::{Delivery, Run, RunState, Totals};
 pub use scans::{LoggedScan, ScanLimit};
 pub use schools::ReportLead;
@@ -67,6 +69,20 @@ pub enum Error {
     Sqlite(#[source] rusqlite::Error),
     #[error("{} is in format {found}, from a newer gleaner. It has not been touched: upgrade gleaner", path.display())]
     Newer { path: PathBuf, found: u32 },
+    #[error(
+        "{} is from an older gleaner, and this user cannot write to it to bring it up to date. Run `gleaner status` \
+         once as a user who can, or copy its folder to a writable place and set `data` to the copy",
+        .0.display()
+    )]
+    OlderAndReadOnly(PathBuf),
+    #[error(
+        "the store is read-only for this user, and this command writes to it. Run it as the store's owner"
+    )]
+    ReadOnly,
+    #[error(
+        "the store was written to while this user, who cannot lock it, was reading it. Run the command again"
+    )]
+    ChangedMeanwhile,
     #[error("there is no harvest in {} yet. Run `gleaner crawl` first", .0.display())]
     Missing(PathBuf),
     #[error("cannot use {}", .0.display())]
@@ -83,6 +99,7 @@ impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
         match cause.sqlite_error_code() {
             Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => Self::DiskFull(cause),
+            Some(ErrorCode::ReadOnly) => Self::ReadOnly,
             _ => Self::Sqlite(cause),
         }
     }
@@ -92,44 +109,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 pub struct Store {
     db: Connection,
+    unlocked: Option<open::Unlocked>,
 }
 
 impl Store {
-    /// Opens the store in the folder `data`, making it if need be.
-    pub fn create(data: &Path) -> Result<Self> {
-        std::fs::create_dir_all(data).map_err(|cause| Error::File(data.to_owned(), cause))?;
-        let path = data.join(FILE_NAME);
-        let store = Self { db: Connection::open(&path)? };
-        store.db.busy_timeout(Duration::from_secs(60))?;
-        store.db.set_prepared_statement_cache_capacity(128);
-        let found = store.format()?;
-        if found > FORMAT_VERSION {
-            return Err(Error::Newer { path, found });
-        }
-        // A commit survives the death of the process at once, and a power cut from the next checkpoint.
-        store.db.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
-             PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 64000000; PRAGMA cache_size = -8000;",
-        )?;
-        store.migrate()?;
-        Ok(store)
-    }
-
-    /// Opens a store that a crawl has made.
-    pub fn open(data: &Path) -> Result<Self> {
-        Self::open_if_made(data)?.ok_or_else(|| Error::Missing(data.to_owned()))
-    }
-
-    /// An empty file is being made just now. To open it too would fail one of us, as SQLite waits for
-    /// no lock while it turns WAL on.
-    pub fn open_if_made(data: &Path) -> Result<Option<Self>> {
-        data.join(FILE_NAME)
-            .metadata()
-            .is_ok_and(|file| file.len() > 0)
-            .then(|| Self::create(data))
-            .transpose()
-    }
-
     /// Runs `work` as one transaction, or as part of the one in progress.
     pub fn write<T, E: From<Error>>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
         if !self.db.is_autocommit() {
@@ -150,7 +133,7 @@ impl Store {
         values: impl Params,
         read: impl FnOnce(&Row) -> rusqlite::Result<T>,
     ) -> Result<T> {
-        Ok(self.db.prepare_cached(sql)?.query_row(values, read)?)
+        self.checked(self.db.prepare_cached(sql)?.query_row(values, read))
     }
 
     fn optional<T>(
@@ -159,7 +142,7 @@ impl Store {
         values: impl Params,
         read: impl FnOnce(&Row) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        Ok(self.db.prepare_cached(sql)?.query_row(values, read).optional()?)
+        self.checked(self.db.prepare_cached(sql)?.query_row(values, read).optional())
     }
 
     /// One JSON value that can be worked out again, unless it is absent or does not decode.
@@ -173,7 +156,12 @@ impl Store {
         values: impl Params,
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        Ok(self.db.prepare_cached(sql)?.query_map(values, read)?.collect::<rusqlite::Result<_>>()?)
+        self.checked(self.db.prepare_cached(sql)?.query_map(values, read)?.collect())
+    }
+
+    fn checked<T>(&self, read: rusqlite::Result<T>) -> Result<T> {
+        self.check_unchanged()?;
+        Ok(read?)
     }
 }
 

@@ -60,6 +60,7 @@ impl Store {
         self.write(|| {
             self.apply_exclusions(from, now)?;
             self.update_index()?;
+            self.drop_stray_parts()?;
             for host in self.holdings(from)?.hosts {
                 let sql = "SELECT version.body FROM url JOIN version ON version.url = url.id WHERE host = ?1
                            UNION SELECT body FROM url WHERE host = ?1 UNION SELECT rendered FROM url WHERE host = ?1";

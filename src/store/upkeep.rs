@@ -44,6 +44,7 @@ impl Store {
         let partial = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file)).map_err(unusable)?;
         let name = partial.path().to_str().ok_or_else(|| unusable(io::ErrorKind::InvalidFilename.into()))?;
         self.db.execute("VACUUM INTO ?", [name])?;
+        self.check_unchanged()?;
         partial.as_file().sync_all().map_err(unusable)?;
         partial.persist(&file).map_err(|failure| unusable(failure.error))?;
         Ok(())
@@ -66,15 +67,13 @@ impl Store {
     }
 
     fn verify_bodies(&self, verdict: &mut Verdict) -> Result<()> {
-        let mut statement = self.db.prepare("SELECT id, sha256, size, zstd FROM body")?;
+        let mut statement = self.db.prepare("SELECT id, sha256, size FROM body")?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
-            let (id, hash, size, packed): (BodyId, Vec<u8>, usize, Vec<u8>) = row.try_into()?;
+            let (id, hash, size): (BodyId, Vec<u8>, usize) = row.try_into()?;
             verdict.bodies += 1;
             verdict.bytes += size as u64;
-            if !zstd::decode_all(packed.as_slice())
-                .is_ok_and(|body| body.len() == size && sha256(&body)[..] == hash)
-            {
+            if !self.body(id).is_ok_and(|body| body.len() == size && sha256(&body)[..] == hash) {
                 let sql = "SELECT url FROM url WHERE body = ?1 OR rendered = ?1
                            OR id IN (SELECT url FROM version WHERE body = ?1)";
                 let urls: Vec<String> = self.all(sql, [id], |row| row.get(0))?;

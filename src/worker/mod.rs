@@ -1,8 +1,11 @@
-//! Foreign bytes are parsed in worker processes, so that no body can crash, stall or swell a run.
+//! Foreign bytes are parsed in worker processes, so that no body can crash, stall or swell a run, or reach
+//! our files or the network.
 //!
 //! To add a kind of task: give `protocol::Job` a variant, answer it in `serve`, and give `Pool` a method
 //! that calls `Pool::run` with the type of the answer.
 
+#[cfg(target_os = "linux")]
+mod confine;
 mod pool;
 mod process;
 mod protocol;

@@ -11,6 +11,7 @@ use url::Url;
 use super::process::{Failure, Worker};
 use super::protocol::{Job, Step};
 use super::{Error, Task};
+use crate::extract::sitemap::{self, Sitemap};
 use crate::extract::{Reading, TextStatus};
 use crate::jobs::{Examined, Question};
 
@@ -57,6 +58,12 @@ impl Pool {
         Ok(answer.unwrap_or_else(|failure| Err(failure.to_string())))
     }
 
+    /// Reads a sitemap or a feed.
+    pub async fn read_sitemap(&self, body: &[u8]) -> Result<Result<Sitemap, sitemap::Error>, Error> {
+        let answer = self.run(&Job::Sitemap, body).await?;
+        Ok(answer.unwrap_or_else(|failure| Err(sitemap::Error::Unreadable(failure.to_string()))))
+    }
+
     /// Puts a job's question to a web page.
     pub async fn examine(
         &self,
@@ -77,7 +84,7 @@ impl Pool {
         }
     }
 
-    async fn take_step<Answer: DeserializeOwned>(
+    async fn take_step<Answer: DeserializeOwned + Send + 'static>(
         &self,
         task: &Task,
         step: Step,
@@ -87,7 +94,7 @@ impl Pool {
             .await
     }
 
-    async fn run<Answer: DeserializeOwned>(
+    async fn run<Answer: DeserializeOwned + Send + 'static>(
         &self,
         job: &Job,
         body: &[u8],

@@ -13,15 +13,20 @@ use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::timeout;
 
 use super::protocol::{self, Job, MEMORY_LIMIT_MB, Reply};
+use crate::large::off_thread;
 
 const OUTPUT_LIMIT_MB: usize = 64;
+/// What Tesseract is found and loaded by. The rest of our environment may hold secrets.
+const INHERITED: [&str; 3] = ["PATH", "LD_LIBRARY_PATH", "TESSDATA_PREFIX"];
 
 /// Why a task got no answer.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error("reading it took longer than the limit of {}", humantime::format_duration(*.0))]
     TooSlow(Duration),
-    #[error("reading it needs more than the limit of {MEMORY_LIMIT_MB} MB of memory")]
+    #[error(
+        "reading it needs more than the limit of {MEMORY_LIMIT_MB} MB of memory, or it is nested too deeply"
+    )]
     OutOfMemory,
     #[error("its text is over the limit of {OUTPUT_LIMIT_MB} MB")]
     TooMuchOutput,
@@ -55,8 +60,8 @@ impl Worker {
     pub fn start(program: &Path) -> io::Result<Self> {
         let mut child = Command::new(program)
             .arg("worker")
-            // What parses foreign bytes has no use for our secrets.
-            .env_remove("GLEANER_SMTP_PASSWORD")
+            .env_clear()
+            .envs(INHERITED.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -71,7 +76,7 @@ impl Worker {
     }
 
     /// Gives the answer, and the worker back if it is fit for another task.
-    pub async fn ask<Answer: DeserializeOwned>(
+    pub async fn ask<Answer: DeserializeOwned + Send + 'static>(
         mut self,
         job: &Job,
         body: &[u8],
@@ -97,7 +102,7 @@ impl Worker {
         Signal::from_named_raw(self.child.wait().await.ok()?.signal()?)
     }
 
-    async fn round_trip<Answer: DeserializeOwned>(
+    async fn round_trip<Answer: DeserializeOwned + Send + 'static>(
         &mut self,
         job: &Job,
         body: &[u8],
@@ -120,14 +125,14 @@ impl Worker {
         self.input.write_all(body).await
     }
 
-    async fn receive<Answer: DeserializeOwned>(&mut self) -> Result<Reply<Answer>, Break> {
+    async fn receive<Answer: DeserializeOwned + Send + 'static>(&mut self) -> Result<Reply<Answer>, Break> {
         let length = self.output.read_u32_le().await? as usize;
         if length > OUTPUT_LIMIT_MB << 20 {
             return Err(Break::Limit(Failure::TooMuchOutput));
         }
         let mut payload = vec![0; length];
         self.output.read_exact(&mut payload).await?;
-        postcard::from_bytes(&payload).map_err(|_| Break::Pipe)
+        off_thread(length, move || postcard::from_bytes(&payload)).await.map_err(|_| Break::Pipe)
     }
 
     async fn cause_of_death(mut self) -> Failure {
@@ -140,7 +145,8 @@ impl Worker {
         let last_words = String::from_utf8_lossy(&last_words);
         let lines: Vec<_> = last_words.lines().filter(|line| !line.is_empty()).take(2).collect();
         match signal {
-            _ if last_words.contains("memory allocation of") => Failure::OutOfMemory,
+            // Rust aborts when it runs out of heap or stack. A panic ends in an ordinary exit.
+            Some(Signal::ABORT) => Failure::OutOfMemory,
             _ if !lines.is_empty() => Failure::Crashed(lines.join(" ")),
             Some(Signal::KILL | Signal::TERM | Signal::INT | Signal::HUP) => Failure::Killed,
             Some(signal) => Failure::Crashed(format!("signal {}", signal.as_raw())),

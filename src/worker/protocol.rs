@@ -24,6 +24,8 @@ pub enum Job {
         style: Style,
         step: Step,
     },
+    /// Answered with a `Sitemap`, or why the body is none.
+    Sitemap,
     /// Answered with an `Examined`.
     Examine {
         question: Question,

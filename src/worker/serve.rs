@@ -3,8 +3,9 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
+use std::os::unix::fs::FileExt;
 use std::sync::mpsc;
-use std::{fs, process, thread};
+use std::{process, thread};
 
 use rustix::process::{Resource, Rlimit, Signal, getpid, getrlimit, kill_process_group, setrlimit};
 use serde::Serialize;
@@ -23,8 +24,9 @@ pub fn serve() -> io::Result<()> {
     if cfg!(target_os = "linux") {
         lower_limit(Resource::Data, MEMORY_LIMIT_MB << 20)?;
     }
-    // Standard output looks for line ends in all that it is given; a file does not.
-    let mut output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    let mut output = Output::open()?;
+    #[cfg(target_os = "linux")]
+    super::confine::confine();
     let (sender, tasks) = mpsc::sync_channel(0);
     // Input has a thread of its own, so that the parent's death is noticed in the middle of a task too.
     thread::Builder::new().spawn(move || {
@@ -41,19 +43,20 @@ pub fn serve() -> io::Result<()> {
                 let answer = match step {
                     Step::All => {
                         // If the parent cannot be told, it has gone, and the input thread is about to end us.
-                        let mut still_working = || drop(send(&mut output, &Reply::<()>::Working));
+                        let mut still_working = || drop(output.send(&Reply::<()>::Working));
                         extract::read(source, style, Ocr::now(&mut still_working))
                     }
                     Step::Text { recognised } => extract::read(source, style, Ocr::earlier(recognised)),
                     Step::Recognise { picture } => {
-                        finish(&mut output, extract::recognise(source, style, picture))?;
+                        output.finish(extract::recognise(source, style, picture))?;
                         continue;
                     }
                 };
-                finish(&mut output, answer)?;
+                output.finish(answer)?;
             }
+            Job::Sitemap => output.finish(extract::sitemap::read(&body))?,
             Job::Examine { question, url, content_type } => {
-                finish(&mut output, jobs::examine(&question, &body, &url, content_type.as_deref()))?;
+                output.finish(jobs::examine(&question, &body, &url, content_type.as_deref()))?;
             }
         }
     }
@@ -78,17 +81,33 @@ fn read_frame(input: &mut impl Read) -> io::Result<Vec<u8>> {
     Ok(payload)
 }
 
-fn finish(output: &mut File, answer: impl Serialize) -> io::Result<()> {
-    let grown_large = private_memory_kb().is_some_and(|held| held > RESTING_LIMIT_KB);
-    send(output, &Reply::Done { answer, grown_large })
+struct Output {
+    pipe: File,
+    /// The kernel's account of this process, which could not be opened once it is confined.
+    status: Option<File>,
 }
 
-fn send(output: &mut File, reply: &Reply<impl Serialize>) -> io::Result<()> {
-    output.write_all(&protocol::frame(reply)?)
-}
+impl Output {
+    fn open() -> io::Result<Self> {
+        // Standard output looks for line ends in all that it is given; a file does not.
+        let pipe = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+        Ok(Self { pipe, status: File::open("/proc/self/status").ok() })
+    }
 
-/// Resident memory that is not the program's own file, where the system tells.
-fn private_memory_kb() -> Option<u64> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    status.split_once("RssAnon:")?.1.split_whitespace().next()?.parse().ok()
+    fn finish(&mut self, answer: impl Serialize) -> io::Result<()> {
+        let grown_large = self.private_memory_kb().is_some_and(|held| held > RESTING_LIMIT_KB);
+        self.send(&Reply::Done { answer, grown_large })
+    }
+
+    fn send(&mut self, reply: &Reply<impl Serialize>) -> io::Result<()> {
+        self.pipe.write_all(&protocol::frame(reply)?)
+    }
+
+    /// Resident memory that is not the program's own file, where the system tells.
+    fn private_memory_kb(&self) -> Option<u64> {
+        let mut status = [0; 4096];
+        let length = self.status.as_ref()?.read_at(&mut status, 0).ok()?;
+        let status = String::from_utf8_lossy(&status[..length]);
+        status.split_once("RssAnon:")?.1.split_whitespace().next()?.parse().ok()
+    }
 }

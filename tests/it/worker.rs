@@ -15,14 +15,35 @@ use crate::documents::{Pdf, line, saved};
 
 /// Writes a shell script that first adds its process id to the file `started` beside it.
 fn script(folder: &Path, name: &str, commands: &str) -> PathBuf {
-    let path = folder.join(name);
-    let source = folder.join("source");
-    fs::write(&source, format!("#!/bin/sh\ncd {}\necho $$ >> started\n{commands}\n", folder.display()))
-        .unwrap();
+    program(
+        &folder.join(name),
+        &format!("#!/bin/sh\ncd {}\necho $$ >> started\n{commands}\n", folder.display()),
+    )
+}
+
+pub fn program(path: &Path, text: &str) -> PathBuf {
+    let source = path.with_file_name("source");
+    fs::write(&source, text).unwrap();
     fs::set_permissions(&source, fs::Permissions::from_mode(0o755)).unwrap();
     // A file that this process wrote may still be open in another test's child, and could not be run.
-    assert!(Command::new("cp").args([&source, &path]).status().unwrap().success());
-    path
+    assert!(Command::new("cp").args([&source, path]).status().unwrap().success());
+    path.to_owned()
+}
+
+/// A PDF whose one page is a picture.
+pub fn scan() -> Vec<u8> {
+    Pdf::new(&["595 0 0 842 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"]).bytes()
+}
+
+fn child_of(parent: i32) -> Option<i32> {
+    let is_child = |id: &i32| {
+        fs::read_to_string(format!("/proc/{id}/status"))
+            .is_ok_and(|status| status.contains(&format!("PPid:\t{parent}\n")))
+    };
+    fs::read_dir("/proc")
+        .unwrap()
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+        .find(is_child)
 }
 
 fn started(folder: &Path) -> Vec<i32> {
@@ -86,8 +107,8 @@ async fn a_body_that_sinks_its_worker_is_unreadable_with_the_cause() {
     let patient = Duration::from_secs(20);
     for (commands, time_limit, cause, tries) in [
         ("sleep 60", Duration::from_millis(500), "longer than the limit", 1),
-        ("echo stack overflow >&2; exit 3", patient, "crashed while reading it: stack overflow", 1),
-        ("echo memory allocation of 9 bytes failed >&2", patient, "MB of memory", 1),
+        ("echo it panicked >&2; exit 3", patient, "crashed while reading it: it panicked", 1),
+        ("ulimit -c 0; kill -ABRT $$", patient, "MB of memory", 1),
         ("yes", patient, "text is over the limit", 1),
         ("kill -9 $$", patient, "killed", 2),
     ] {
@@ -106,13 +127,15 @@ async fn a_worker_that_cannot_start_is_our_own_error() {
 #[test]
 fn neither_worker_nor_tesseract_outlives_a_parent_that_is_killed() {
     let folder = tempfile::tempdir().unwrap();
-    script(folder.path(), "tesseract", "echo $PPID >> started; exec /bin/sleep 60");
-    let scan = saved(&Pdf::new(&["595 0 0 842 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"]).bytes());
+    program(&folder.path().join("tesseract"), "#!/bin/sh\nexec /bin/sleep 60\n");
+    let scan = saved(&scan());
     let mut parent =
         Command::new(GLEANER).arg("extract").arg(scan.path()).env("PATH", folder.path()).spawn().unwrap();
-    wait_until(|| started(folder.path()).len() == 2);
+    let id = parent.id() as i32;
+    wait_until(|| child_of(id).and_then(child_of).is_some());
+    let started = [child_of(id), child_of(id).and_then(child_of)].map(Option::unwrap);
     parent.kill().and_then(|()| parent.wait()).unwrap();
-    wait_until(|| !started(folder.path()).into_iter().any(is_running));
+    wait_until(|| !started.into_iter().any(is_running));
 }
 
 #[test]

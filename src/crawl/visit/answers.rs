@@ -8,13 +8,11 @@ use crate::config::host_name;
 use crate::crawl::Result;
 use crate::extract::{MediaType, html};
 use crate::fetch::{Failure, FailureKind, Response, Trust};
+use crate::large::Reservation;
 use crate::lifecycle::{Absence, Copy, Event, Outcome, Problem, Record, Trouble, Unread};
-use crate::store::Packed;
 
 /// Servers add comments after `</html>`.
 const ENDING_WITHIN: usize = 4096;
-/// Packing a larger body would hold up other visits.
-const PACKED_APART_FROM: usize = 1_000_000;
 /// A larger page that asks to be refreshed elsewhere is still a page.
 const LARGEST_REFRESH_NOTICE: usize = 4000;
 
@@ -29,7 +27,7 @@ pub(super) enum Heard {
         sets_cookie: bool,
     },
     /// A body that is yet to be stored. Its copy's `body` is filled in then.
-    Body(Copy, Vec<u8>),
+    Body(Copy, Vec<u8>, Reservation),
 }
 
 impl Heard {
@@ -137,7 +135,7 @@ impl Heard {
             unread: Some(if is_contested { Unread::Contested } else { Unread::Fetched }),
             validators: response.validators,
         };
-        Ok(Self::Body(copy, response.body))
+        Ok(Self::Body(copy, response.body, response.reservation))
     }
 
     /// What another site's visit heard from the same URL in this run, if that holds for every site.
@@ -192,14 +190,7 @@ fn is_cut_short(cx: SiteContext, record: &Record, response: &Response) -> Result
     let Some(old) = record.copy.as_ref().filter(|_| !is_framed && !has_ending(&response.body)) else {
         return Ok(false);
     };
-    let old = cx.store.body(old.body)?;
-    Ok(has_ending(&old) && response.body.len() < old.len())
-}
-
-pub(super) async fn pack(bytes: Vec<u8>) -> Result<(Vec<u8>, Packed)> {
-    let is_small = bytes.len() < PACKED_APART_FROM;
-    let work = move || Packed::new(&bytes).map(|packed| (bytes, packed));
-    Ok(if is_small { work()? } else { tokio::task::spawn_blocking(work).await?? })
+    Ok(response.body.len() < cx.store.body_size(old.body)? && has_ending(&cx.store.body(old.body)?))
 }
 
 fn robots_tag(response: &Response) -> Option<String> {

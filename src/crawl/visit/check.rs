@@ -4,7 +4,7 @@
 
 use url::Url;
 
-use super::answers::{Heard, pack};
+use super::answers::Heard;
 use super::discovery::Discovery;
 use super::fetcher::Fetcher;
 use super::frontier::Rank;
@@ -14,18 +14,21 @@ use crate::canonical::canonical;
 use crate::config::Conduct;
 use crate::crawl::Result;
 use crate::fetch::Answer;
+use crate::large::off_thread;
 use crate::lifecycle::{Copy, Event, Problem, Record, Redirect, Trouble, UrlId};
 use crate::scope::link_kind;
-use crate::store::SkippedLink;
+use crate::store::{Packed, SkippedLink};
 
 const MOST_REDIRECTS: usize = 10;
+/// Each site may have several pages waiting to be read.
+const LARGEST_PAGE_IN_HAND: usize = 512 * 1024;
 
 /// How a check ended.
 #[derive(Default)]
 pub(super) struct Checked {
     /// Each record that got an answer, as that left it. The last is where the redirects stopped.
     pub records: Vec<Record>,
-    /// The body of the last, if it is a page. A document waits its turn in the store, not in memory.
+    /// The body of the last, if it is an ordinary page. Any other waits its turn in the store, not in memory.
     pub bytes: Option<Vec<u8>>,
 }
 
@@ -51,9 +54,14 @@ impl Check<'_, '_> {
                     checked.records.push(self.fail_for_now(id, problem)?);
                     return Ok(checked);
                 }
-                Heard::Body(copy, bytes) => {
-                    let (bytes, packed) = pack(bytes).await?;
-                    checked.bytes = (!copy.media.is_document()).then_some(bytes);
+                Heard::Body(copy, bytes, _reservation) => {
+                    let is_kept = !copy.media.is_document() && bytes.len() <= LARGEST_PAGE_IN_HAND;
+                    let packed;
+                    (packed, checked.bytes) =
+                        off_thread(bytes.len(), move || (Packed::new(&bytes), is_kept.then_some(bytes)))
+                            .await;
+                    let packed = packed?;
+                    cx.store.add_parts(&packed).await?;
                     let store = || {
                         self.conclude(id, Event::Copied(Copy { body: cx.store.add_body(&packed)?, ..copy }))
                     };

@@ -11,7 +11,7 @@ use crate::crawl::context::Bodiless;
 use crate::fetch::{Answer, Refusal};
 use crate::lifecycle::Found;
 use crate::scope::{self, Admission};
-use crate::store::Resource;
+use crate::store::{Compressed, Resource};
 
 const MOST_REDIRECTS: usize = 5;
 
@@ -63,7 +63,9 @@ impl Resources<'_, '_> {
         let (cx, run) = (self.cx, self.cx.run);
         let stored = match cx.store.resource(url)? {
             Some(stored) if stored.run == run => return Ok(Ok(Fetched::Found(url.clone(), stored))),
-            stored => stored,
+            Some(stored) if stored.body.is_sound().await => Some(stored),
+            // One that is damaged is simply fetched again.
+            _ => None,
         };
         if let Some(reason) = cx.context.walls(url)?.reason_to_rest(url, None) {
             return Ok(Ok(Fetched::Failed(reason)));
@@ -92,7 +94,8 @@ impl Resources<'_, '_> {
             }
             _ if response.is_success() => {
                 let content_type = response.content_type().map(Into::into);
-                Resource { run, content_type, validators: response.validators, body: response.body }
+                let body = Compressed::new(response.body).await?;
+                Resource { run, content_type, validators: response.validators, body }
             }
             _ if response.status >= 500 || response.is_transient() => {
                 return Ok(Ok(Fetched::Failed(response.status_line())));

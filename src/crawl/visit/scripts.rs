@@ -59,9 +59,10 @@ impl render::Network for Subrequests<'_, '_> {
         }
         let address = url[..url::Position::AfterPath].to_owned();
         match self.resources.get(url.clone(), accept.as_deref()).await {
-            Ok(Fetched::Found(_, found)) => {
-                return Some(Reply { status: 200, content_type: found.content_type, body: found.body });
-            }
+            Ok(Fetched::Found(_, found)) => match found.body.into_bytes().await {
+                Ok(body) => return Some(Reply { status: 200, content_type: found.content_type, body }),
+                Err(error) => self.setback = Some(Setback::Failed(error.to_string())),
+            },
             Ok(Fetched::Absent) if is_data => {
                 self.go_without(&url, format!("{address}, which is missing or not on a listed host"))
             }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
+use tokio::task::yield_now;
 use url::Url;
 
 use super::resources::Fetched;
@@ -11,7 +12,7 @@ use super::walk::Walk;
 use crate::config::{HostPattern, Job};
 use crate::crawl::Result;
 use crate::extract::sitemap::{self, Sitemap};
-use crate::lifecycle::{Event, Found, UrlId};
+use crate::lifecycle::{Event, Found, Record, UrlId};
 use crate::scope;
 use crate::store::{Learnt, Resource};
 use crate::time::Timestamp;
@@ -28,6 +29,8 @@ const NEVER_USEFUL: [&str; 8] =
     ["image", "video", "author", "users", "post_tag", "-tag", "taxonom", "category"];
 const SELDOM_USEFUL: [&str; 4] = ["posts-post", "post-sitemap", "event", "news"];
 const MOST_FEEDS: usize = 2;
+/// Other visits get a turn after this many entries, which take about twenty milliseconds.
+const ENTRIES_AT_ONCE: usize = 500;
 
 /// The feeds that each start page or home page names.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -118,26 +121,35 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
         sitemaps.read_all(feeds.into_values().flatten().collect(), false).await?;
         sitemaps.is_partial = was_partial;
         let requests = (sitemaps.walk.fetcher.pass.requests - requests_before) as u32;
-        cx.store.write(|| sitemaps.take_in(requests))
-    }
-
-    fn take_in(&self, requests: u32) -> Result<()> {
-        let (cx, now) = (self.walk.cx, self.walk.cx.now());
-        for record in cx.records()? {
-            let Some(Entry { lastmod, in_sitemap, in_feed }) =
-                self.entries.get(&record.id).copied().or((!self.is_partial).then(Entry::default))
-            else {
-                continue;
-            };
-            // A feed drops its older entries, though their pages remain.
-            let (in_sitemap, in_feed) =
-                (in_sitemap || self.is_partial && record.found.in_sitemap, in_feed || record.found.in_feed);
-            if record.check.history.clone().note_lastmod(lastmod, now)
-                || (in_sitemap, in_feed) != (record.found.in_sitemap, record.found.in_feed)
-            {
-                cx.apply(record.id, Event::Listed { in_sitemap, in_feed, lastmod })?;
+        for records in cx.records()?.chunks(ENTRIES_AT_ONCE) {
+            cx.store.write(|| records.iter().try_for_each(|record| sitemaps.note_listing(record)))?;
+            if records.len() == ENTRIES_AT_ONCE {
+                yield_now().await;
             }
         }
+        cx.store.write(|| sitemaps.conclude(requests))
+    }
+
+    fn note_listing(&self, record: &Record) -> Result<()> {
+        let cx = self.walk.cx;
+        let Some(Entry { lastmod, in_sitemap, in_feed }) =
+            self.entries.get(&record.id).copied().or((!self.is_partial).then(Entry::default))
+        else {
+            return Ok(());
+        };
+        // A feed drops its older entries, though their pages remain.
+        let (in_sitemap, in_feed) =
+            (in_sitemap || self.is_partial && record.found.in_sitemap, in_feed || record.found.in_feed);
+        if record.check.history.clone().note_lastmod(lastmod, cx.now())
+            || (in_sitemap, in_feed) != (record.found.in_sitemap, record.found.in_feed)
+        {
+            cx.apply(record.id, Event::Listed { in_sitemap, in_feed, lastmod })?;
+        }
+        Ok(())
+    }
+
+    fn conclude(&self, requests: u32) -> Result<()> {
+        let (cx, now) = (self.walk.cx, self.walk.cx.now());
         let had_lastmod = self.entries.values().any(|entry| entry.lastmod.is_some());
         cx.store.amend_site_history(&cx.site.id, |site| site.note_sitemap(now, requests, had_lastmod))?;
         if self.walk.fetcher.come_back_at.is_none() {
@@ -188,14 +200,8 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
                 continue;
             }
             let trouble = match self.walk.resources().get(url.clone(), None).await? {
-                Fetched::Found(source, file) => match self.parse(&url, &source, file).await? {
+                Fetched::Found(source, file) => match self.take_file(&url, &source, file).await? {
                     Ok(sitemap) => {
-                        let is_useful = cx.store.write(|| self.take_entries(&sitemap, &source))?;
-                        if is_useful {
-                            self.rota.useful.insert(url.clone())
-                        } else {
-                            self.rota.useful.remove(&url)
-                        };
                         let children =
                             sitemap.sitemaps.iter().filter_map(|child| source.join(&child.url).ok());
                         waiting.extend(
@@ -225,18 +231,39 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
         Ok(())
     }
 
-    async fn parse(
+    /// Reads the file that `source` gave for `url`, and takes in its pages.
+    async fn take_file(
         &mut self,
         url: &Url,
         source: &Url,
         file: Resource,
     ) -> Result<Result<Sitemap, sitemap::Error>> {
-        let (read, body) =
-            tokio::task::spawn_blocking(move || (sitemap::read(&file.body), file.body)).await?;
-        if read.is_err() && source == url && url.path() == "/sitemap.xml" {
-            self.walk.intake.twins.learn_catch_all(url, body, file.content_type).await?;
+        let cx = self.walk.cx;
+        let _reservation = cx.context.readers.sitemap_memory.reserve(file.body.size()).await;
+        let body = file.body.into_bytes().await?;
+        let sitemap = match cx.context.readers.pages.read_sitemap(&body).await? {
+            Ok(sitemap) => sitemap,
+            Err(error) => {
+                if source == url && url.path() == "/sitemap.xml" {
+                    self.walk.intake.twins.learn_catch_all(url, body, file.content_type).await?;
+                }
+                return Ok(Err(error));
+            }
+        };
+        drop(body);
+        let mut is_useful = false;
+        for pages in sitemap.pages.chunks(ENTRIES_AT_ONCE) {
+            is_useful |= cx.store.write(|| self.take_entries(pages, &sitemap, source))?;
+            if pages.len() == ENTRIES_AT_ONCE {
+                yield_now().await;
+            }
         }
-        Ok(read)
+        if is_useful {
+            self.rota.useful.insert(url.clone());
+        } else {
+            self.rota.useful.remove(url);
+        }
+        Ok(Ok(sitemap))
     }
 
     /// The files to read tonight, the likeliest first.
@@ -266,13 +293,13 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
         files
     }
 
-    /// Says whether the file lists anything that is wanted for its address.
-    fn take_entries(&mut self, sitemap: &Sitemap, source: &Url) -> Result<bool> {
+    /// Says whether these pages of the file include any that is wanted for its address.
+    fn take_entries(&mut self, pages: &[sitemap::Entry], sitemap: &Sitemap, source: &Url) -> Result<bool> {
         let discovery = &mut self.walk.discovery;
         let is_short =
             !sitemap.is_feed && sitemap.pages.len() <= LONGEST_EXPLORED && !is_named(source, &SELDOM_USEFUL);
         let mut is_useful = false;
-        for page in &sitemap.pages {
+        for page in pages {
             let Ok(url) = source.join(&page.url).map(|url| discovery.judge.spelling(url)) else { continue };
             let lead = discovery.judge.listed(&url, is_short);
             let id = match (lead, discovery.urls.known(&url)) {

@@ -18,7 +18,6 @@ use crate::crawl::Result;
 use crate::crawl::readers::Extracted;
 use crate::discover::Role;
 use crate::discover::exploring::Allowance;
-use crate::extract::fingerprint;
 use crate::lifecycle::{Event, Outcome, Record, State, Trouble, UrlId};
 use crate::scope::{self, Admission};
 
@@ -269,7 +268,7 @@ impl<'a> Walk<'a> {
             extracted = rendered;
         }
         let text = &extracted.reading.text;
-        let text_hash = (!extracted.is_blank()).then(|| fingerprint::wording(text));
+        let text_hash = extracted.text_hash;
         if let Some(facts) = &extracted.reading.page {
             if record.is_start() || scope::is_home(&record.url) {
                 Feeds::note(cx, &record.url, &facts.feeds)?;

@@ -12,7 +12,8 @@ pub(super) const SCHEMA: &str = concat!(
     include_str!("catalogue.sql"),
     include_str!("search.sql"),
     include_str!("morning.sql"),
-    include_str!("console.sql")
+    include_str!("console.sql"),
+    include_str!("safety.sql")
 );
 
 impl Store {
@@ -20,9 +21,13 @@ impl Store {
         Ok(self.db.pragma_query_value(None, "user_version", |row| row.get(0))?)
     }
 
+    pub(super) fn is_up_to_date(&self) -> Result<bool> {
+        Ok(self.format()? == FORMAT_VERSION && self.key_version()? == canonical::KEY_VERSION)
+    }
+
     /// Writes nothing to a store that is up to date.
     pub(super) fn migrate(&self) -> Result<()> {
-        if self.format()? == FORMAT_VERSION && self.key_version()? == canonical::KEY_VERSION {
+        if self.is_up_to_date()? {
             return Ok(());
         }
         self.write(|| {
@@ -35,7 +40,8 @@ impl Store {
                     include_str!("catalogue.sql"),
                     include_str!("search.sql"),
                     include_str!("morning.sql"),
-                    include_str!("console.sql")
+                    include_str!("console.sql"),
+                    include_str!("safety.sql")
                 ))?,
                 _ => {}
             }

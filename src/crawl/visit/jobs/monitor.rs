@@ -74,9 +74,12 @@ impl Monitor {
         }
         let Ok(file) = home.url.join(PROOF_PATH) else { return Ok(false) };
         let is_own = |source: &Url| HostPattern::of(&home.url).matches(source);
-        Ok(
-            matches!(walk.resources().get(file, None).await?, Fetched::Found(source, file) if is_own(&source) && monitor::file_proves(&file.body, token)),
-        )
+        Ok(match walk.resources().get(file, None).await? {
+            Fetched::Found(source, file) if is_own(&source) => {
+                monitor::file_proves(&file.body.into_bytes().await?, token)
+            }
+            _ => false,
+        })
     }
 
     /// What the sitemap lists. Without one, what the start pages link to, and watched pages that are still linked.

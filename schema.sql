@@ -267,6 +267,7 @@ CREATE TABLE version (
     licence      TEXT,
     shortfall    TEXT,                       -- (ocr, crash): why it is to be read again
     crashes      INTEGER NOT NULL DEFAULT 0, -- of this extractor, on this body
+    whole_text   TEXT,                       -- a page's text with its site's boilerplate, if `text` lacks any
     UNIQUE (url, number)
 ) STRICT;
 CREATE INDEX version_by_body ON version (body);

@@ -69,7 +69,9 @@ impl<'a> Night<'a> {
                 let (site, allowance) = (self.sites[turn.site], self.allowance(turn));
                 if allowance > 0 && !context.store.visit(context.run, &site.id)?.is_complete {
                     (context.progress)(Event::Visiting { site, place: turn.place });
-                    let visit = Visit::pay(context, site, allowance, turn.set_asides < MOST_SET_ASIDES);
+                    // Boxed, as the compiler cannot lay out so deep a nest of futures in one piece.
+                    let visit =
+                        Box::pin(Visit::pay(context, site, allowance, turn.set_asides < MOST_SET_ASIDES));
                     self.unpromised = self.unpromised.map(|left| left.saturating_sub(allowance));
                     visits.push(async move { (turn, without_panic(visit).await) });
                 }

@@ -11,8 +11,11 @@ pub fn step<'a>(record: &Record, event: Event<'a>, facts: Facts) -> Transition<'
     let Step { record: after, mut effects, .. } = next;
     let is_news = |before: &Record| {
         let has_new_title = after.traits.is_untitled && after.found.link_text != before.found.link_text;
-        (before.is_live() || after.is_live() || after.is_retired())
-            && (after.standing != before.standing || has_new_title)
+        let has_new_reason =
+            after.standing.live_since.is_some() && after.standing.gone_reason != before.standing.gone_reason;
+        has_new_reason
+            || (before.is_live() || after.is_live() || after.is_retired())
+                && (after.standing != before.standing || has_new_title)
     };
     if is_news(record) {
         effects.push(Effect::Announce(after.id));

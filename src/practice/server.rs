@@ -108,7 +108,12 @@ impl Server {
     }
 
     pub fn log(&self) -> Vec<Logged> {
-        self.shared.site().log.clone()
+        self.log_from(0)
+    }
+
+    /// The log less its first `place` requests.
+    pub fn log_from(&self, place: usize) -> Vec<Logged> {
+        self.shared.site().log[place..].to_vec()
     }
 
     pub fn connections(&self) -> usize {

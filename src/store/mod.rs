@@ -2,6 +2,7 @@
 
 mod apply;
 mod bodies;
+mod boilerplate;
 mod browse;
 mod dates;
 mod exclusions;

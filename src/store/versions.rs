@@ -56,15 +56,16 @@ impl Store {
         let (body, content_type) = copy.readable();
         let Reading { status, detail, title, page_starts, created, modified, .. } = text.reading;
         let (language, licence) = language_and_licence(text.reading);
+        let (shown, whole) = self.stripped(record.id, text.reading)?;
         self.execute(
             "INSERT INTO version (url, number, run, fetched_at, body, media_type, content_type, base, extractor,
                                   fingerprint, text_status, text_detail, title, page_starts, created, modified, text,
-                                  language, licence, shortfall)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                  language, licence, shortfall, whole_text)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 record.id, record.standing.version, run, copy.copied_at, body, copy.media, content_type,
                 record.copied_from(), extract::VERSION, text.fingerprint, status, detail, title, Json(page_starts),
-                created, modified, text.reading.text, language, licence, text.shortfall
+                created, modified, shown, language, licence, text.shortfall, whole
             ],
         )?;
         Ok(())
@@ -81,7 +82,8 @@ impl Store {
             params![current, id, own],
         )?;
         let columns = "number, run, fetched_at, body, media_type, content_type, base, extractor, fingerprint, text_status,
-                       text_detail, title, page_starts, created, modified, text, language, licence, shortfall, crashes";
+                       text_detail, title, page_starts, created, modified, text, language, licence, shortfall, crashes,
+                       whole_text";
         let sql = format!(
             "INSERT INTO version (url, {columns}) SELECT ?, {columns} FROM version WHERE url = ? AND number < ?"
         );
@@ -146,20 +148,22 @@ impl Store {
         let Reading { status, detail, title, page_starts, created, modified, .. } = text.reading;
         let (language, licence) = language_and_licence(text.reading);
         self.write(|| {
+            let (shown, whole) = self.stripped(url, text.reading)?;
             let differs_for_readers = self.optional(
                 "SELECT 1 FROM version JOIN url ON url.id = version.url AND url.version = number AND state = 'live'
                  WHERE version.id = ? AND (text, title, text_status, text_detail, page_starts, language, licence)
                                           IS NOT (?, ?, ?, ?, ?, ?, ?)",
-                params![version, text.reading.text, title, status, detail, Json(page_starts), language, licence],
+                params![version, shown, title, status, detail, Json(page_starts), language, licence],
                 |_| Ok(()),
             )?;
             self.execute(
                 "UPDATE version SET extractor = ?, fingerprint = ?, text_status = ?, text_detail = ?, title = ?,
                                     page_starts = ?, created = ?, modified = ?, text = ?, language = ?, licence = ?,
-                                    shortfall = ?12, crashes = iif(?12 IS 'crash', crashes + 1, 0) WHERE id = ?",
+                                    shortfall = ?12, crashes = iif(?12 IS 'crash', crashes + 1, 0), whole_text = ?
+                 WHERE id = ?",
                 params![
                     extract::VERSION, text.fingerprint, status, detail, title, Json(page_starts), created, modified,
-                    text.reading.text, language, licence, text.shortfall, version
+                    shown, language, licence, text.shortfall, whole, version
                 ],
             )?;
             differs_for_readers.map_or(Ok(()), |()| self.announce(url))

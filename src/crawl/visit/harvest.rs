@@ -69,6 +69,12 @@ pub(super) async fn open(walk: &mut Walk<'_>, had_harvest: bool) -> Result<Optio
     if starts.iter().any(|id| walk.intake.doubts.held.get(*id).is_some_and(|held| held.is_alien)) {
         return Ok(None);
     }
+    // Only the other pages can show whether an edit of a start page is the site's new banner.
+    let held = &walk.intake.doubts.held;
+    if held.ids().iter().filter_map(|id| held.get(*id)).all(|held| held.edit.is_some() && !held.is_rewrite())
+    {
+        return Ok(None);
+    }
     release(walk, &verdict).await.map(|_| None)
 }
 
@@ -102,7 +108,10 @@ pub(super) async fn check_all(walk: &mut Walk<'_>, course: &Course) -> Result<Op
 
 /// Takes in the held texts that the verdict believes, and discards the rest. Says whether it believed any.
 pub(super) async fn release(walk: &mut Walk<'_>, verdict: &Verdict) -> Result<bool> {
-    let believed = walk.cx.store.write(|| walk.intake.doubts.settle(verdict))?;
+    let believed = walk.cx.store.write(|| {
+        let believed = walk.intake.doubts.settle(verdict)?;
+        walk.intake.furniture.learn_from(&believed).map(|()| believed)
+    })?;
     believed.iter().for_each(|record| walk.readings.start(record, None));
     walk.read_all().await?;
     Ok(!believed.is_empty())

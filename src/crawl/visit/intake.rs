@@ -7,6 +7,7 @@ use url::Url;
 use super::check::lead_on;
 use super::discovery::{Discovery, Followed};
 use super::doubts::Doubts;
+use super::furniture::Furniture;
 use super::site_context::SiteContext;
 use super::stand_ins::{self, discarded};
 use super::twins::Twins;
@@ -40,6 +41,7 @@ pub(super) struct Intake<'a> {
     cx: SiteContext<'a>,
     pub twins: Twins<'a>,
     pub doubts: Doubts<'a>,
+    pub furniture: Furniture<'a>,
     /// Whether each page that this visit has weighed is a trap's filler.
     weighed: HashMap<UrlId, bool>,
 }
@@ -61,6 +63,7 @@ impl<'a> Intake<'a> {
             cx,
             twins: Twins::new(cx, records)?,
             doubts: Doubts::new(cx, records)?,
+            furniture: Furniture::new(cx)?,
             weighed: HashMap::new(),
         })
     }
@@ -122,7 +125,6 @@ impl<'a> Intake<'a> {
             is_repeat,
             followed.as_ref().map_or(Finds::Nothing, |links| links.finds),
         )?;
-        let is_filler = is_filler && original.is_none();
         let is_wanted = case.appraisal.role == Role::Kept && original.is_none() && !is_filler;
         let is_a_find =
             is_wanted && !record.is_live() && (!is_believed || record.unread() == Some(Unread::Stored));
@@ -136,6 +138,7 @@ impl<'a> Intake<'a> {
         if (must_wait && !has_no_stake) || (awaits_original && is_wanted) {
             if is_wanted && !awaits_original {
                 self.twins.add(record, text_hash);
+                self.furniture.hold(record.id, extracted);
             }
             let is_telling =
                 is_alien && (scope::is_home(&record.url) || discovery.judge.is_foreign(&extracted.reading));
@@ -235,7 +238,7 @@ impl<'a> Intake<'a> {
 
     /// The version that says the same, if the current one does, or else how this differs from the live text.
     fn compare(
-        &self,
+        &mut self,
         discovery: &Discovery,
         case: &Case,
         current: Option<&CurrentVersion>,
@@ -248,13 +251,16 @@ impl<'a> Intake<'a> {
         {
             return Ok((Some(current.number), None));
         }
-        let (old, new) = (self.cx.store.text_of_version(record.id, current.number)?, &extracted.reading.text);
-        if case.traits.text_hash == Some(fingerprint::wording(&old))
-            && self.twins.links_agree(&old, new, &discovery.urls)?
+        let (old, new) = (self.cx.store.whole_text(record)?, &extracted.reading.text);
+        let has_same_words = case.traits.text_hash == Some(fingerprint::wording(&old));
+        if (has_same_words && self.twins.links_agree(&old, new, &discovery.urls)?)
+            || (!current.media.is_document() && self.furniture.explains(record, &old, extracted)?)
         {
             return Ok((Some(current.number), None));
         }
-        Ok((None, record.is_live().then(|| Doubts::compare(record, extracted, current, &old))))
+        // An edit keeps a page's own words, whatever becomes of its boilerplate.
+        let own = self.cx.store.text_of_version(record.id, current.number)?;
+        Ok((None, record.is_live().then(|| Doubts::compare(record, extracted, current, &own))))
     }
 
     /// The record of the address that a page gives as its own, which is let in if it is another spelling or in scope.
@@ -305,7 +311,10 @@ impl<'a> Intake<'a> {
             return Ok(*is_filler);
         }
         let Discovery { traps, urls, .. } = discovery;
-        let was_filler = record.traits.is_filler && !traps.pattern(&record.url, urls).is_plain();
+        // An alias repeats its original, which says nothing against it once that has gone.
+        let was_filler = record.traits.is_filler
+            && record.standing.alias_of.is_none()
+            && !traps.pattern(&record.url, urls).is_plain();
         if case.facts.is_none() || (record.standing.state != State::New && !was_filler) {
             return Ok(false);
         }

@@ -9,6 +9,7 @@ mod discovery;
 mod doubts;
 mod fetcher;
 mod frontier;
+mod furniture;
 mod harvest;
 mod intake;
 mod jobs;
@@ -167,6 +168,7 @@ impl<'a> Visit<'a> {
             (verdict.event, verdict.is_sound) = (Some(event), false);
         }
         let records = settlement::settle(walk, records, &verdict, &mut self.course, is_complete)?;
+        walk.intake.furniture.settle()?;
         if let Some(inspection) = inspection {
             inspection.conclude(walk, is_complete)?;
         }

@@ -6,6 +6,7 @@ use regex::Regex;
 use url::Url;
 
 use super::resources::{Fetched, Resources};
+use crate::config::Job;
 use crate::crawl::readers::{Body, Extracted};
 use crate::crawl::{Error, Result};
 use crate::fetch::Refusal;
@@ -138,7 +139,9 @@ pub(super) async fn run(
             let Some(mut rendered) = cx.context.readers.read(body, Some(html.into_bytes())).await? else {
                 return Ok(None);
             };
-            let old_text = cx.store.text_of_version(record.id, record.standing.version)?;
+            let old_text = cx.store.whole_text(record)?;
+            // The other jobs keep no text, and use what they can get.
+            let unmet = unmet.filter(|_| cx.site.job == Job::Harvest);
             match unmet.filter(|unmet| shows_the_lack(unmet, &rendered.reading.text, &old_text)) {
                 Some(Unmet { what, .. }) => format!("its scripts need {what}"),
                 None => {

@@ -122,7 +122,7 @@ impl<'a> Twins<'a> {
             same.or_else(|| aliases::is_print_view(&record.url).then(printed)?).filter(|_| !is_its_own);
         let Some(original) = candidate.map(|id| self.cx.record(id)).transpose()? else { return Ok(None) };
         let is_alike = || -> Result<bool> {
-            let theirs = self.cx.store.text_of_version(original.id, original.standing.version)?;
+            let theirs = self.cx.store.whole_text(&original)?;
             Ok(Sketch::of(&markdown::plain(text)).likeness(&Sketch::of(&markdown::plain(&theirs)))
                 >= PRINT_LIKENESS)
         };

@@ -38,6 +38,7 @@ ALTER TABLE version ADD COLUMN language TEXT;
 ALTER TABLE version ADD COLUMN licence TEXT;
 ALTER TABLE version ADD COLUMN shortfall TEXT;
 ALTER TABLE version ADD COLUMN crashes INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE version ADD COLUMN whole_text TEXT;
 CREATE INDEX version_unfinished ON version (shortfall) WHERE shortfall IS NOT NULL;
 
 ALTER TABLE url RENAME COLUMN depth TO hops;

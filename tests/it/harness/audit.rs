@@ -19,11 +19,10 @@ pub fn check(config: &Config, servers: &[(Rc<Server>, usize)]) {
     let mut crawl = Vec::new();
     let mut by_host = BTreeMap::<_, Vec<_>>::new();
     for (server, from) in servers {
-        let mut log = server.log();
         // The last request of the crawl before binds this one too.
-        by_host.entry(server.address().ip()).or_default().extend(log[from.saturating_sub(1)..].to_vec());
+        by_host.entry(server.address().ip()).or_default().extend(server.log_from(from.saturating_sub(1)));
         let with_url = |logged: Logged| (Url::parse(&server.url(&logged.request.target)).unwrap(), logged);
-        crawl.extend(log.split_off(*from).into_iter().map(with_url));
+        crawl.extend(server.log_from(*from).into_iter().map(with_url));
     }
     crawl.sort_by_key(|(_, logged)| logged.instant);
     let visits_overlap = config.sites_at_once > 1;

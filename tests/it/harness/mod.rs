@@ -117,19 +117,46 @@ impl World {
 
     /// Crawls in this process, and audits every server's log.
     pub fn crawl_with(&self, options: &Options) -> Night {
+        self.crawl_until(options, self.clock.clone(), || false).unwrap()
+    }
+
+    /// Crawls by `clock`. `is_killed` is asked before each request, and None is returned once it says so.
+    pub fn crawl_until(
+        &self,
+        options: &Options,
+        clock: Clock,
+        is_killed: impl Fn() -> bool + 'static,
+    ) -> Option<Night> {
         let config = Config::load(&self.path("gleaner.toml")).unwrap();
+        let kill = Rc::new(tokio::sync::Notify::new());
+        let killed = kill.clone();
         let around = Surroundings {
-            network: Network { clock: self.clock.clone(), lookup: self.lookup.clone() },
+            network: Network { clock, lookup: self.lookup.clone() },
             program: crate::GLEANER.into(),
-            progress: Rc::new(|_| ()),
+            progress: Rc::new(move |event| {
+                if matches!(event, crawl::Event::Requested) && is_killed() {
+                    kill.notify_one();
+                }
+            }),
         };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        let report = runtime.block_on(crawl::crawl(&config, options, &around)).unwrap().report;
+        let report = runtime.block_on(async {
+            tokio::select! {
+                biased;
+                () = killed.notified() => None,
+                finished = Box::pin(crawl::crawl(&config, options, &around)) => Some(finished.unwrap().report),
+            }
+        });
+        drop(runtime);
+        if report.is_none() {
+            // A request that was on its way belongs to this crawl's log.
+            std::thread::sleep(Duration::from_millis(50));
+        }
         let mut servers = self.servers.borrow_mut();
         audit::check(&config, &servers);
-        let log = self.web.log().split_off(servers[0].1);
-        servers.iter_mut().for_each(|(server, seen)| *seen = server.log().len());
-        Night { report, log }
+        let log = self.web.log_from(servers[0].1);
+        servers.iter_mut().for_each(|(server, seen)| *seen += server.log_from(*seen).len());
+        Some(Night { report: report?, log })
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
@@ -180,6 +207,20 @@ impl World {
         rows.into_iter()
             .find(|row| target(row["url"].as_str().unwrap()) == path)
             .unwrap_or_else(|| panic!("no {path}"))
+    }
+
+    /// How many live rows have `words` in their text.
+    pub fn count_with(&self, words: &str) -> usize {
+        self.json(&["export"]).iter().filter(|row| row["text"].as_str().unwrap().contains(words)).count()
+    }
+
+    /// The first site's.
+    pub fn health(&self) -> String {
+        self.json(&["status", "--json"])[0]["sites"][0]["health"].as_str().unwrap().to_owned()
+    }
+
+    pub fn store(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.path("data/gleaner.sqlite")).unwrap()
     }
 
     pub fn text(&self, path: &str) -> String {

@@ -1,0 +1,133 @@
+//! One page has one row, whatever addresses it has or has had.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use gleaner::practice::{Reply, link, page};
+use serde_json::{Value, json};
+
+use crate::harness::World;
+use crate::outages::{guidance, harvested, publish};
+
+fn past(row: &Value) -> Value {
+    json!([row["version"], row["first_seen"], row["last_changed"], row["state"]])
+}
+
+#[test]
+fn a_moved_page_keeps_its_past_with_or_without_a_redirect_and_when_it_moves_back() {
+    for left_behind in [|to| Reply::redirect(301, to), |_| Reply::status(404)] {
+        let world = World::new();
+        world.hub(&["/send/old"]);
+        for opening in ["Apply by May.", "Apply by June."] {
+            world.web.put("/send/old", guidance(1, opening));
+            world.crawl_after(3);
+        }
+        let before = past(&world.row("/send/old"));
+        for (from, to) in [("/send/old", "/send/new"), ("/send/new", "/send/old")] {
+            world.hub(&[to]);
+            world.web.put(from, left_behind(to)).put(to, guidance(1, "Apply by June."));
+            world.crawl_after(3);
+            assert_eq!(past(&world.row(to)), before);
+            assert_eq!(world.row(from)["moved_to"], world.web.url(to));
+            assert!(world.stdout(&["diff", &world.web.url(to)]).contains("May"));
+        }
+    }
+}
+
+#[test]
+fn a_page_that_redirects_to_the_home_page_has_been_removed() {
+    let world = harvested(5);
+    world
+        .web
+        .put("/", Reply::page("Welcome", "<p>Bins and roads.</p>"))
+        .put("/send/p1", Reply::redirect(301, "/"));
+    world.crawl_after(1);
+    assert_eq!(world.row("/send/p1")["gone_reason"], "removed");
+    assert!(!world.live().contains(&"/".to_owned()));
+}
+
+#[test]
+fn a_section_that_moves_without_a_word_is_found_from_the_home_page() {
+    let world = harvested(8);
+    let first_seen = world.row("/send/p3")["first_seen"].clone();
+    publish(&world, "/families/offer/", 8, "");
+    world
+        .web
+        .put("/", Reply::page("Welcome", &link("/families/", "Children and families")))
+        .put("/families/", Reply::page("Families", &link("/families/offer/", "SEND Local Offer")));
+    [1, 1, 8].into_iter().for_each(|days| drop(world.crawl_after(days)));
+    assert_eq!(world.live().iter().filter(|path| path.starts_with("/families/offer/")).count(), 9);
+    assert_eq!((world.live().len(), world.health().as_str()), (9, "moved"));
+    assert_eq!(world.row("/families/offer/p3")["first_seen"], first_seen);
+}
+
+#[test]
+fn twins_are_aliases_that_rest_until_their_original_goes() {
+    let world = World::new();
+    let twins = ["/send/ehc/", "/send/EHC", "/send/ehc?print=1", "/send/plans"];
+    world.hub(&[&["/send/ehc"], &twins[..]].concat());
+    let markup = page("EHC plans", "<p>A plan takes twenty weeks.</p>");
+    let canonical =
+        Reply::html(markup.replace("</head>", "<link rel=\"canonical\" href=\"/send/ehc\"></head>"));
+    for path in twins.iter().chain(&["/send/ehc"]) {
+        world.web.put(path, canonical.clone());
+    }
+    world.crawl();
+    assert_eq!(world.live(), ["/send/", "/send/ehc"]);
+    let aliases = world.row("/send/ehc")["aliases"].to_string();
+    assert!(
+        ["/send/ehc/", "/send/EHC", "/send/plans"].iter().all(|twin| aliases.contains(twin)),
+        "{aliases}"
+    );
+    assert_eq!(world.crawl_after(1).targets(), ["/robots.txt", "/send/", "/sitemap.xml", "/send/ehc"]);
+
+    world.hub(&["/send/plans"]);
+    world.web.put("/send/plans", Reply::html(markup));
+    for path in twins[..3].iter().chain(&["/send/ehc"]) {
+        world.web.put(path, Reply::redirect(301, "/send/plans"));
+    }
+    world.crawl_after(1);
+    assert_eq!(world.live(), ["/send/", "/send/plans"]);
+}
+
+#[test]
+fn an_untranslated_language_folder_makes_no_rows_and_a_translation_does() {
+    let world = World::new();
+    world.start_at("/send/", "include = [\"/\"]");
+    world.hub(&["/send/ehc", "/so/send/ehc", "/cy/send/ehc"]);
+    world.web.put("/send/ehc", guidance(1, "")).put("/so/send/ehc", guidance(1, ""));
+    world.web.put("/cy/send/ehc", Reply::page("Cynlluniau", "<p>Mae cynllun yn cymryd ugain wythnos.</p>"));
+    world.crawl();
+    assert_eq!(world.live(), ["/cy/send/ehc", "/send/", "/send/ehc"]);
+}
+
+#[test]
+fn a_token_that_expires_each_night_makes_no_version_and_loses_nothing() {
+    let (world, night) = (World::new(), Arc::new(AtomicU32::new(0)));
+    let tonight = night.clone();
+    world.web.handle(move |request| {
+        let token = format!("?visit=k{}f81c0de7a9b2e4d6c", tonight.load(Ordering::Relaxed));
+        let links =
+            || (0..6).map(|number| link(&format!("/send/p{number}{token}"), "A topic")).collect::<String>();
+        match request.target.strip_prefix("/send/")? {
+            "" => Some(Reply::page("SEND Local Offer", &links())),
+            rest => Some(guidance(rest.strip_prefix('p')?.split('?').next()?.parse().ok()?, "")),
+        }
+    });
+    let changes = [0, 1, 2, 3].map(|number| {
+        night.store(number, Ordering::Relaxed);
+        world.crawl_after(20).report.totals.changed
+    });
+    assert_eq!((changes, world.live().len()), ([0; 4], 7));
+}
+
+#[test]
+fn a_long_id_that_tells_records_apart_is_kept() {
+    let world = World::new();
+    let paths: Vec<String> =
+        (0..25).map(|number| format!("/send/club?sid=a0Q7K0000{number:03}wRtYU")).collect();
+    world.hub(&paths.iter().map(String::as_str).collect::<Vec<_>>());
+    paths.iter().enumerate().for_each(|(number, path)| _ = world.web.put(path, guidance(number, "")));
+    world.crawl();
+    assert_eq!(world.live().len(), 26);
+}

@@ -31,5 +31,6 @@ pub mod safe_text;
 pub mod scope;
 pub mod search;
 pub mod store;
+mod terms;
 pub mod time;
 pub mod worker;

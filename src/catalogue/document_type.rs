@@ -10,6 +10,7 @@ use url::Url;
 
 use super::decision::Decision;
 use super::listing;
+use super::topic::Topic;
 
 /// A document's cover is its first few lines, if they are as short as names are.
 const COVER_LINES: usize = 6;
@@ -111,6 +112,20 @@ impl DocumentType {
 
     pub fn named(name: &str) -> Option<Self> {
         PATTERNS.matches(&words(name)).iter().next().map(|place| NAMES[place].0)
+    }
+
+    /// The topic that every document of this type is about.
+    pub fn topic(self) -> Option<Topic> {
+        match self {
+            Self::SendInformationReport | Self::SendPolicy | Self::AccessibilityPlan => {
+                Some(Topic::SenSupport)
+            }
+            Self::TransportPolicy => Some(Topic::Transport),
+            Self::ShortBreaksStatement => Some(Topic::ShortBreaks),
+            Self::EhcGuidance => Some(Topic::EhcPlans),
+            Self::OmbudsmanDecision => Some(Topic::Disagreements),
+            Self::Other => None,
+        }
     }
 
     pub fn label(self) -> &'static str {

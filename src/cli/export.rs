@@ -8,8 +8,10 @@ use anyhow::Context;
 
 use super::destination::write_to;
 use super::exit::Usage;
+use super::filter::FilterArgs;
 use super::harvest;
 use super::output::tell;
+use crate::catalogue::filter::Filter;
 use crate::config::Config;
 use crate::export::{Chunk, Folder, LONGEST_CELL, Sheet, Warc, write_line};
 use crate::store::{self, ExportRow, RunId, Selection, Store};
@@ -27,9 +29,8 @@ pub struct Args {
     /// Every row with a higher `seq`, in order
     #[arg(long, value_name = "SEQ")]
     after: Option<u64>,
-    /// Only this site, whatever its job
-    #[arg(long, value_name = "ID")]
-    site: Option<String>,
+    #[command(flatten)]
+    filter: FilterArgs,
     /// The form to write it in
     #[arg(long, value_enum, default_value_t = Format::Jsonl)]
     format: Format,
@@ -56,7 +57,7 @@ enum Format {
 struct Export {
     store: Store,
     selection: Selection,
-    site: Option<String>,
+    filter: Filter,
     in_chunks: bool,
 }
 
@@ -82,8 +83,8 @@ pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
     // A folder may hold an earlier export, so it must hear of what has gone.
     let everything = if args.format == Format::Files { Selection::After(0) } else { Selection::Live };
     let feed = args.since.map(|run| Selection::Since(RunId(run.into()))).or(args.after.map(Selection::After));
-    let site = harvest::site(config, &store, args.site.as_deref())?;
-    let export = Export { store, selection: feed.unwrap_or(everything), site, in_chunks: args.chunks };
+    let filter = args.filter.resolve(config, &store)?;
+    let export = Export { store, selection: feed.unwrap_or(everything), filter, in_chunks: args.chunks };
     let is_compressed = output.and_then(Path::extension).is_some_and(|ending| ending == "gz");
     match args.format {
         Format::Jsonl => write_to(output, |to| export.jsonl(to)),
@@ -96,21 +97,22 @@ pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
 
 impl Export {
     fn each_row(&self, mut take: impl FnMut(&ExportRow) -> anyhow::Result<()>) -> anyhow::Result<()> {
-        self.store.each_row(self.selection, self.site.as_deref(), |row| take(&row))
+        self.store.each_row(self.selection, &self.filter, |row| take(&row))
     }
 
     fn jsonl(&self, mut to: &mut dyn Write) -> anyhow::Result<()> {
         self.each_row(|row| match self.in_chunks {
             true => Ok(Chunk::all_of(row).iter().try_for_each(|chunk| write_line(&mut to, chunk))?),
-            false => Ok(write_line(&mut to, row)?),
+            false => Ok(write_line(&mut to, &row.with_text())?),
         })
     }
 
     fn csv(&self, to: &mut dyn Write) -> anyhow::Result<()> {
-        let mut sheet = Sheet::new(to, if self.in_chunks { &Chunk::COLUMNS } else { &ExportRow::COLUMNS })?;
+        let mut sheet =
+            Sheet::new(to, if self.in_chunks { Chunk::columns() } else { ExportRow::COLUMNS.to_vec() })?;
         self.each_row(|row| match self.in_chunks {
             true => Ok(Chunk::all_of(row).iter().try_for_each(|chunk| sheet.write(chunk))?),
-            false => Ok(sheet.write(row)?),
+            false => Ok(sheet.write(&row.with_text())?),
         })?;
         let cut = sheet.finish()?;
         if cut > 0 {

@@ -1,13 +1,20 @@
 //! Opening the harvest for the commands that read it.
 
 use super::output::tell;
-use crate::config::{Config, ExclusionWatch};
+use crate::catalogue::topic::TopicWords;
+use crate::config::{Allowlist, Config, ExclusionWatch};
 use crate::store::Store;
 use crate::time::Clock;
 
 /// The store, less whatever has been excluded since it was last opened.
 pub fn open(config: &Config) -> anyhow::Result<Store> {
     let store = Store::open(&config.data)?;
+    // An upgraded store has yet to learn whose its texts are. From then on, each crawl keeps that up to date.
+    if !store.is_read_only() && !store.is_catalogued()? {
+        let (allowlist, words) =
+            (Allowlist::load(&config.allowlist)?, TopicWords::load(config.topics.as_deref())?);
+        store.update_catalogue(&allowlist, &words)?;
+    }
     store.apply_exclusions(ExclusionWatch::new(&config.allowlist).current(), Clock::system().now())?;
     Ok(store)
 }

@@ -11,6 +11,7 @@ mod exit;
 mod explain;
 mod export;
 mod extract;
+mod filter;
 mod findings;
 mod harvest;
 mod history;

@@ -29,6 +29,8 @@ pub struct Config {
     pub data: PathBuf,
     /// Terms to add to the built-in SEND vocabulary.
     pub vocabulary: Option<PathBuf>,
+    /// Words to add to those of the twelve topics.
+    pub topics: Option<PathBuf>,
     /// The audit's word list, in place of the built-in one.
     pub word_list: Option<PathBuf>,
     pub chromium: Option<PathBuf>,
@@ -107,6 +109,7 @@ impl Config {
             allowlist: beside(typed.allowlist.unwrap_or_else(|| USUAL_ALLOWLIST.into())),
             data: beside(typed.data.unwrap_or_else(|| "data".into())),
             vocabulary: typed.vocabulary.map(beside),
+            topics: typed.topics.map(beside),
             word_list: typed.word_list.map(beside),
             chromium: typed.chromium.map(beside),
             metrics: typed.metrics.map(beside),
@@ -139,6 +142,7 @@ struct TypedConfig {
     allowlist: Option<PathBuf>,
     data: Option<PathBuf>,
     vocabulary: Option<PathBuf>,
+    topics: Option<PathBuf>,
     word_list: Option<PathBuf>,
     chromium: Option<PathBuf>,
     extra_certificates: Option<PathBuf>,

@@ -10,6 +10,7 @@ use super::due::due;
 use super::night::Night;
 use super::visit::Visit;
 use super::{Error, Event, Options, Result, Surroundings, planning};
+use crate::catalogue::topic::TopicWords;
 use crate::config::{Allowlist, Config, Site};
 use crate::discover::relevance::Vocabulary;
 use crate::estate::{self, Estate};
@@ -53,6 +54,7 @@ pub async fn crawl(config: &Config, options: &Options, around: &Surroundings) ->
 async fn harvest(config: &Config, options: &Options, around: &Surroundings) -> Result<Finished> {
     let allowlist = Allowlist::load(&config.allowlist)?;
     let vocabulary = Vocabulary::load(config.vocabulary.as_deref())?;
+    let topic_words = TopicWords::load(config.topics.as_deref())?;
     let sites = allowlist.select(&options.sites).map_err(Error::UnknownSite)?;
     let store = Rc::new(Store::create(&config.data)?);
     let (mut options, mut around) = (options.clone(), around.clone());
@@ -61,6 +63,7 @@ async fn harvest(config: &Config, options: &Options, around: &Surroundings) -> R
     let (run, is_resumed) =
         open_run(config, &allowlist, &store, options, selection(&allowlist, &sites), clock.now())?;
     let sites = due(&sites, Some(&store), options, clock.now())?;
+    store.update_catalogue(&allowlist, &topic_words)?;
     store.enrol(&allowlist, &sites, run.id, clock.now())?;
     store.apply_exclusions(&allowlist.exclusions, clock.now())?;
 

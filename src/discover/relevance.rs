@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use serde::Deserialize;
 use url::{Position, Url};
 
 use crate::config::{self, Source};
+use crate::terms::{Terms, spaced};
 
 const BUILT_IN: &str = include_str!("vocabulary.toml");
 
@@ -182,51 +182,6 @@ impl Vocabulary {
 
 pub fn decoded(part: &str) -> String {
     percent_encoding::percent_decode_str(part).decode_utf8_lossy().into_owned()
-}
-
-/// Each word with a space of its own on both sides, so that neighbouring terms both match.
-fn spaced(text: &str) -> String {
-    let mut words = String::with_capacity(text.len() * 5 / 4 + 2);
-    for word in
-        text.replace('&', " and ").split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
-    {
-        words.push(' ');
-        let mut after_small = false;
-        for letter in word.chars() {
-            if after_small && letter.is_ascii_uppercase() {
-                words.push_str("  ");
-            }
-            after_small = letter.is_ascii_lowercase();
-            words.push(letter);
-        }
-        words.push(' ');
-    }
-    words
-}
-
-/// Terms to find as whole words, each with a value.
-struct Terms<T> {
-    finder: AhoCorasick,
-    values: Vec<T>,
-}
-
-impl<T: Copy> Terms<T> {
-    fn new(mut terms: Vec<(String, T)>) -> Result<Self, aho_corasick::BuildError> {
-        terms.retain(|(term, _)| term.contains(char::is_alphanumeric));
-        let patterns = terms.iter().map(|(term, _)| {
-            let words = spaced(&term.to_lowercase());
-            if term.ends_with('*') { words.trim_end().to_owned() } else { words }
-        });
-        let finder = AhoCorasick::builder()
-            .ascii_case_insensitive(true)
-            .match_kind(MatchKind::LeftmostLongest)
-            .build(patterns)?;
-        Ok(Self { finder, values: terms.into_iter().map(|(_, value)| value).collect() })
-    }
-
-    fn find<'a>(&'a self, words: &'a str) -> impl Iterator<Item = (T, &'a str)> {
-        self.finder.find_iter(words).map(|found| (self.values[found.pattern()], &words[found.range()]))
-    }
 }
 
 #[cfg(test)]

@@ -6,10 +6,8 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::hex_digest;
-use crate::catalogue::document_type::DocumentType;
 use crate::markdown::{heading, page_at};
-use crate::store::{ExportRow, GoneReason, State};
-use crate::time::Timestamp;
+use crate::store::ExportRow;
 
 /// About 500 tokens of English.
 const LONGEST: usize = 2000;
@@ -23,16 +21,8 @@ const SEAMS: [&str; 4] = ["\n\n", "\n", ". ", " "];
 pub struct Chunk<'a> {
     /// It stays the same while the chunk keeps its place under its headings.
     id: String,
-    url: &'a str,
-    site: &'a str,
-    seq: u64,
-    state: State,
-    gone_reason: Option<GoneReason>,
-    noindex: bool,
-    title: Option<&'a str>,
-    document_type: DocumentType,
-    version: u32,
-    last_changed: Option<Timestamp>,
+    #[serde(flatten)]
+    row: &'a ExportRow,
     chunk: usize,
     chunks: usize,
     heading_path: Vec<String>,
@@ -42,7 +32,7 @@ pub struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    pub const COLUMNS: [&'static str; 17] = [
+    const FIRST_COLUMNS: [&'static str; 17] = [
         "id",
         "url",
         "site",
@@ -61,6 +51,12 @@ impl<'a> Chunk<'a> {
         "last_page",
         "text",
     ];
+
+    /// The fields that suit a spreadsheet.
+    pub fn columns() -> Vec<&'static str> {
+        let others = ExportRow::COLUMNS.into_iter().filter(|name| !Self::FIRST_COLUMNS.contains(name));
+        Self::FIRST_COLUMNS.into_iter().chain(others).collect()
+    }
 
     /// A row without text gives one empty chunk, so that a consumer drops those it had.
     pub fn all_of(row: &'a ExportRow) -> Vec<Self> {
@@ -81,16 +77,7 @@ impl<'a> Chunk<'a> {
                         format!("{}\n{}\n{}\n{count}", row.site, row.url, path.join("\n")).as_bytes(),
                     )[..32]
                         .into(),
-                    url: &row.url,
-                    site: &row.site,
-                    seq: row.seq,
-                    state: row.state,
-                    gone_reason: row.gone_reason,
-                    noindex: row.noindex,
-                    title: row.title.as_deref(),
-                    document_type: row.document_type,
-                    version: row.version,
-                    last_changed: row.last_changed,
+                    row,
                     chunk: chunks.len() + 1,
                     chunks: 0,
                     heading_path: path.clone(),

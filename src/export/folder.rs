@@ -19,7 +19,7 @@ pub enum Error {
 }
 
 const LONGEST_NAME: usize = 60;
-const FRONT_MATTER: [&str; 10] = [
+const FRONT_MATTER: [&str; 21] = [
     "url",
     "site",
     "title",
@@ -30,6 +30,17 @@ const FRONT_MATTER: [&str; 10] = [
     "text_status",
     "last_changed",
     "sha256",
+    "site_name",
+    "site_kind",
+    "la_code",
+    "gss_code",
+    "urn",
+    "tags",
+    "language",
+    "licence",
+    "topics",
+    "period",
+    "text_hash",
 ];
 
 /// A name that is safe on any system, and is the same at each export. Its hash keeps two URLs apart.

@@ -13,12 +13,12 @@ pub const LONGEST_CELL: usize = 32_000;
 /// The last column says whether a cell of the row had to be cut short.
 pub struct Sheet<W: Write> {
     writer: csv::Writer<W>,
-    columns: &'static [&'static str],
+    columns: Vec<&'static str>,
     cut_rows: u64,
 }
 
 impl<W: Write> Sheet<W> {
-    pub fn new(output: W, columns: &'static [&'static str]) -> io::Result<Self> {
+    pub fn new(output: W, columns: Vec<&'static str>) -> io::Result<Self> {
         let mut writer = csv::Writer::from_writer(output);
         writer.write_record(columns.iter().chain(&["is_cut"])).map_err(io_error)?;
         Ok(Self { writer, columns, cut_rows: 0 })
@@ -27,8 +27,8 @@ impl<W: Write> Sheet<W> {
     /// Takes each column from the field of that name.
     pub fn write(&mut self, row: &impl Serialize) -> io::Result<()> {
         let (row, mut is_cut) = (serde_json::to_value(row)?, false);
-        for column in self.columns {
-            let text = in_words(&row[column]);
+        for column in &self.columns {
+            let text = in_words(&row[column], if *column == "heading_path" { " > " } else { "; " });
             let mut units = 0;
             let past_the_end = text.char_indices().find(|(_, letter)| {
                 units += letter.len_utf16();
@@ -48,11 +48,13 @@ impl<W: Write> Sheet<W> {
     }
 }
 
-fn in_words(value: &Value) -> String {
+fn in_words(value: &Value, between_items: &str) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
-        Value::Array(items) => items.iter().map(in_words).collect::<Vec<_>>().join(" > "),
+        Value::Array(items) => {
+            items.iter().map(|item| in_words(item, between_items)).collect::<Vec<_>>().join(between_items)
+        }
         other => other.to_string(),
     }
 }

@@ -60,6 +60,7 @@ impl<W: Write> Warc<W> {
         let reason = row.gone_reason.map(<&str>::from).unwrap_or_default();
         let mut facts = vec![("state", "gone"), ("gone-reason", reason)];
         facts.extend(row.moved_to.as_deref().map(|to| ("moved-to", to)));
+        facts.extend(row.superseded_by.as_deref().map(|by| ("superseded-by", by)));
         let headers = [
             ("WARC-Target-URI", row.url.as_str()),
             ("Gleaner-Site", &row.site),

@@ -62,7 +62,7 @@ impl Store {
     pub fn empty() -> Result<Self> {
         let db = Connection::open_in_memory()?;
         db.execute_batch(SCHEMA)?;
-        Ok(Self { db, unlocked: None })
+        Ok(Self::on(db))
     }
 
     pub fn listed(&self, id: UrlId) -> Result<Listed> {

@@ -1,15 +1,12 @@
-//! Keeping each URL's type and the search index up to date.
+//! Keeping the search index up to date.
 //!
 //! FTS5 writes a segment for each transaction, which costs more than indexing a page does. So the index
 //! is a consumer of the change feed: it catches up in batches, and before any search.
 
 use rusqlite::params;
-use url::Url;
 
 use super::{Result, Store};
-use crate::catalogue::document_type::{DocumentType, Evidence};
 use crate::config::Job;
-use crate::extract::MediaType;
 use crate::lifecycle::UrlId;
 use crate::markdown;
 
@@ -24,26 +21,11 @@ pub(super) fn tag(kind: &str, name: &str) -> String {
 }
 
 impl Store {
-    /// Gives a URL the next `seq`, and the type that it now has.
+    /// Gives a URL the next `seq`, and brings its entry in the catalogue up to date.
     pub(super) fn announce(&self, id: UrlId) -> Result<()> {
-        let sql = "SELECT url.url, url.media_type, coalesce(title, ''), link_text, coalesce(text, '')
-                   FROM url LEFT JOIN version ON version.url = url.id AND number = url.version
-                   WHERE url.id = ? AND state = 'live'";
-        let document_type = self.optional(sql, [id], |row| {
-            let (url, media): (Url, Option<MediaType>) = (row.get(0)?, row.get(1)?);
-            Ok(DocumentType::of(&Evidence {
-                url: &url,
-                is_document: media.is_some_and(MediaType::is_document),
-                title: row.get_ref(2)?.as_str()?,
-                link_text: row.get_ref(3)?.as_str()?,
-                text: row.get_ref(4)?.as_str()?,
-            }))
-        })?;
+        self.update_entry(id)?;
         self.execute("UPDATE store SET seq = seq + 1", [])?;
-        self.execute(
-            "UPDATE url SET seq = (SELECT seq FROM store), document_type = coalesce(?, document_type) WHERE id = ?",
-            params![document_type, id],
-        )?;
+        self.execute("UPDATE url SET seq = (SELECT seq FROM store) WHERE id = ?", [id])?;
         if self.unindexed()? >= BATCH { self.update_index() } else { Ok(()) }
     }
 

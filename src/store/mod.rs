@@ -4,6 +4,7 @@ mod apply;
 mod bodies;
 mod boilerplate;
 mod browse;
+mod catalogue;
 mod dates;
 mod exclusions;
 mod feed;
@@ -32,7 +33,9 @@ mod urls;
 mod values;
 mod versions;
 
+use std::cell::RefCell;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row};
 
@@ -57,6 +60,7 @@ pub use tallies::{ChangeRow, SiteTally};
 pub use upkeep::Verdict;
 pub use versions::{CurrentVersion, VersionSource};
 
+use crate::catalogue::topic::TopicFinder;
 pub use crate::lifecycle::{BodyId, ChangeKind, GoneReason, Outcome, Record, RunId, State, Trouble, UrlId};
 use migrations::{FORMAT_VERSION, SCHEMA};
 
@@ -111,9 +115,15 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Store {
     db: Connection,
     unlocked: Option<open::Unlocked>,
+    /// Built from the stored topic words when it is first needed.
+    topic_finder: RefCell<Option<Rc<TopicFinder>>>,
 }
 
 impl Store {
+    fn on(db: Connection) -> Self {
+        Self { db, unlocked: None, topic_finder: RefCell::default() }
+    }
+
     /// Runs `work` as one transaction, or as part of the one in progress.
     pub fn write<T, E: From<Error>>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
         if !self.db.is_autocommit() {

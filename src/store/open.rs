@@ -83,7 +83,7 @@ impl Store {
     fn around(db: Connection, path: &Path, unlocked: Option<Unlocked>) -> Result<Self> {
         db.busy_timeout(Duration::from_secs(60))?;
         db.set_prepared_statement_cache_capacity(128);
-        let store = Self { db, unlocked };
+        let store = Self { unlocked, ..Self::on(db) };
         let found = store.format()?;
         if found > FORMAT_VERSION {
             return Err(Error::Newer { path: path.to_owned(), found });

@@ -28,6 +28,7 @@ const ERASURES: [&str; 17] = [
     "UPDATE url SET history = NULL, address = NULL, found_on = NULL, link_text = '', link_heading = '', moved_to = NULL, detail = NULL,
                     version = 0, document_type = 'other', body = NULL, rendered = NULL, answered_by = NULL,
                     etag = NULL, last_modified = NULL, content_type = NULL, robots_tag = NULL, unread = NULL,
+                    topics = 0, period = NULL, content_hash = NULL,
                     text_hash = NULL, leads_to = NULL, cleared = NULL, cleared_run = NULL WHERE host = ?1",
     "DELETE FROM resource WHERE host = ?1",
     "DELETE FROM robots WHERE host = ?1",

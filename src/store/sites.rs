@@ -74,13 +74,14 @@ impl Store {
     pub fn enrol(&self, allowlist: &Allowlist, in_run: &[&Site], run: RunId, now: Timestamp) -> Result<()> {
         self.write(|| {
             self.execute("UPDATE site SET is_listed = 0", [])?;
-            for Site { id, name, kind, job, .. } in &allowlist.sites {
+            for site @ Site { id, name, kind, job, .. } in &allowlist.sites {
                 self.change_job(id, *job)?;
                 self.execute(
                     "INSERT INTO site (id, name, kind, job) VALUES (?1, ?2, ?3, ?4)
-                     ON CONFLICT DO UPDATE SET name = ?2, kind = ?3, job = ?4, is_listed = 1",
+                     ON CONFLICT DO UPDATE SET job = ?4, is_listed = 1",
                     params![id, name, kind, job],
                 )?;
+                self.describe_site(site)?;
             }
             for site in in_run {
                 self.execute(

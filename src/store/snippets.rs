@@ -55,7 +55,7 @@ pub(super) struct Snipper<'a> {
 
 impl<'a> Snipper<'a> {
     pub fn new(query: &'a Query) -> Result<Self> {
-        let scratch = Store { db: Connection::open_in_memory()?, unlocked: None };
+        let scratch = Store::on(Connection::open_in_memory()?);
         scratch.db.execute_batch(SCRATCH)?;
         // Of another spelling only the longest word is a sign, as the "e" of "e-mail" begins too much else.
         let others: Vec<String> = query.terms().iter().flat_map(|term| other_spellings(term)).collect();

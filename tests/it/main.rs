@@ -4,6 +4,7 @@ mod accessibility;
 mod allowlist_tools;
 mod audit_rules;
 mod back_off;
+mod catalogue;
 mod confinement;
 mod console;
 mod console_jobs;

@@ -1,0 +1,43 @@
+//! All that the catalogue says of one text.
+
+use super::decision::Decision;
+use super::document_type::{DocumentType, Evidence};
+use super::topic::{self, TopicFinder, Topics};
+use crate::extract::fingerprint;
+
+/// Raise this when any rule behind an entry changes, so that stored texts are catalogued again.
+const RULES_VERSION: u32 = 1;
+
+pub struct Entry {
+    pub document_type: DocumentType,
+    pub topics: Topics,
+    pub period: Option<String>,
+    /// None if it has no words.
+    pub text_hash: Option<[u8; 32]>,
+    /// The council that a decision is about, as the Ombudsman names it.
+    pub council: Option<String>,
+}
+
+impl Entry {
+    pub fn of(evidence: &Evidence, finder: &TopicFinder) -> Self {
+        let Evidence { title, link_text, text, is_document, .. } = *evidence;
+        let document_type = DocumentType::of(evidence);
+        let decision =
+            (document_type == DocumentType::OmbudsmanDecision).then(|| Decision::read(text)).flatten();
+        // A file's own title is often only the name of its school.
+        let name =
+            if is_document || title.is_empty() { format!("{title} | {link_text}") } else { title.to_owned() };
+        Self {
+            document_type,
+            topics: finder.topics(&name, text).iter().chain(document_type.topic()).collect(),
+            period: None,
+            text_hash: (!text.trim().is_empty()).then(|| fingerprint::wording(text)),
+            council: decision.map(|decision| decision.authority),
+        }
+    }
+
+    /// Differs between any two releases that would give a text different entries.
+    pub fn rules() -> String {
+        format!("{RULES_VERSION} {}", topic::BUILT_IN)
+    }
+}

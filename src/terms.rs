@@ -1,0 +1,48 @@
+//! Finding listed terms in a text: as whole words, in any letter case, with any punctuation between them.
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
+/// Each word with a space of its own on both sides, so that neighbouring terms both match.
+pub fn spaced(text: &str) -> String {
+    let mut words = String::with_capacity(text.len() * 5 / 4 + 2);
+    for word in
+        text.replace('&', " and ").split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+    {
+        words.push(' ');
+        let mut after_small = false;
+        for letter in word.chars() {
+            if after_small && letter.is_ascii_uppercase() {
+                words.push_str("  ");
+            }
+            after_small = letter.is_ascii_lowercase();
+            words.push(letter);
+        }
+        words.push(' ');
+    }
+    words
+}
+
+/// Terms to find as whole words, each with a value.
+pub struct Terms<T> {
+    finder: AhoCorasick,
+    values: Vec<T>,
+}
+
+impl<T: Copy> Terms<T> {
+    pub fn new(mut terms: Vec<(String, T)>) -> Result<Self, aho_corasick::BuildError> {
+        terms.retain(|(term, _)| term.contains(char::is_alphanumeric));
+        let patterns = terms.iter().map(|(term, _)| {
+            let words = spaced(&term.to_lowercase());
+            if term.ends_with('*') { words.trim_end().to_owned() } else { words }
+        });
+        let finder = AhoCorasick::builder()
+            .ascii_case_insensitive(true)
+            .match_kind(MatchKind::LeftmostLongest)
+            .build(patterns)?;
+        Ok(Self { finder, values: terms.into_iter().map(|(_, value)| value).collect() })
+    }
+
+    pub fn find<'a>(&'a self, words: &'a str) -> impl Iterator<Item = (T, &'a str)> {
+        self.finder.find_iter(words).map(|found| (self.values[found.pattern()], &words[found.range()]))
+    }
+}

@@ -30,6 +30,44 @@ pub fn plain(markdown: &str) -> String {
     text
 }
 
+/// The length of what begins `rest` and is not to be read as the text's words: the end of a link with its address,
+/// a footnote's number, or what has been struck out. It is 0 for anything else.
+pub fn unread_length(rest: &[u8]) -> usize {
+    match rest {
+        [b']', b'(', ..] => {
+            let end = rest.iter().position(|byte| *byte == b')' || byte.is_ascii_whitespace());
+            end.map_or(rest.len(), |end| end + usize::from(rest[end] == b')'))
+        }
+        [b'[', b'^', ..] => rest.iter().take(8).position(|byte| *byte == b']').map_or(0, |end| end + 1),
+        [b'~', b'~', inside @ ..] => {
+            let end = inside.windows(2).position(|pair| pair == b"~~" || pair == b"\n\n");
+            end.filter(|end| inside[*end] == b'~').map_or(2, |end| end + 4)
+        }
+        _ => 0,
+    }
+}
+
+/// A fragment of a line without its marks, or anything that `unread_length` finds. Unlike `plain`, it
+/// needs no mark to be whole.
+pub fn unmarked(mut fragment: &str) -> String {
+    let mut text = String::new();
+    while let Some(first) = fragment.chars().next() {
+        let length = match (unread_length(fragment.as_bytes()), fragment.as_bytes()) {
+            (0, [b'\\', escaped, ..]) if escaped.is_ascii_punctuation() => {
+                text.push(char::from(*escaped));
+                2
+            }
+            (0, _) => {
+                text.extend(Some(first).filter(|first| !"[]*`".contains(*first)));
+                first.len_utf8()
+            }
+            (unread, _) => unread,
+        };
+        fragment = &fragment[length..];
+    }
+    text
+}
+
 /// The level and the words of a line that is a heading.
 pub fn heading(line: &str) -> Option<(usize, String)> {
     let level = line.bytes().take_while(|byte| *byte == b'#').count();

@@ -31,6 +31,8 @@ pub struct Config {
     pub vocabulary: Option<PathBuf>,
     /// Words to add to those of the twelve topics.
     pub topics: Option<PathBuf>,
+    /// Synonyms to add to those of search.
+    pub synonyms: Option<PathBuf>,
     /// The audit's word list, in place of the built-in one.
     pub word_list: Option<PathBuf>,
     pub chromium: Option<PathBuf>,
@@ -110,6 +112,7 @@ impl Config {
             data: beside(typed.data.unwrap_or_else(|| "data".into())),
             vocabulary: typed.vocabulary.map(beside),
             topics: typed.topics.map(beside),
+            synonyms: typed.synonyms.map(beside),
             word_list: typed.word_list.map(beside),
             chromium: typed.chromium.map(beside),
             metrics: typed.metrics.map(beside),
@@ -143,6 +146,7 @@ struct TypedConfig {
     data: Option<PathBuf>,
     vocabulary: Option<PathBuf>,
     topics: Option<PathBuf>,
+    synonyms: Option<PathBuf>,
     word_list: Option<PathBuf>,
     chromium: Option<PathBuf>,
     extra_certificates: Option<PathBuf>,

@@ -1,25 +1,58 @@
 //! The words that differ between two versions.
 
+use std::sync::LazyLock;
+
 use askama::Template;
+use regex::Regex;
 use serde::Deserialize;
 
 use super::document::find;
 use super::links::{Href, PageNumber, Pager};
+use super::prose::STRIKE;
 use super::wording::{counted, number};
 use super::{Error, Page, Result, Tab, View};
-use crate::report::{Diff, Mark, Passage};
+use crate::report::{Diff, Mark, Passage, Piece};
 use crate::store::{Listed, UrlId};
 
 #[derive(Template)]
 #[template(path = "console/templates/passage.html")]
 pub struct Marked<'a> {
-    passage: &'a Passage,
+    /// Each piece, with its text as HTML.
+    pieces: Vec<(&'a Piece, String)>,
 }
 
 impl askama::filters::HtmlSafe for Marked<'_> {}
 
 pub fn marked(passage: &Passage) -> Marked<'_> {
-    Marked { passage }
+    // Whether the old text and the new are struck out at this point.
+    let (mut in_old, mut in_new) = (false, false);
+    let with_html = |piece: &Piece| {
+        let old = (piece.mark != Mark::Added).then(|| rendered(&piece.text, &mut in_old));
+        let new = (piece.mark != Mark::Removed).then(|| rendered(&piece.text, &mut in_new));
+        new.or(old).unwrap_or_default()
+    };
+    Marked { pieces: passage.pieces.iter().zip(passage.pieces.iter().map(with_html)).collect() }
+}
+
+/// A piece as HTML, with its footnotes' numbers raised and its struck-out words struck. It may begin or end
+/// inside such words, so Markdown's parser cannot read it.
+fn rendered(text: &str, is_struck: &mut bool) -> String {
+    static NOTE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\[\^([0-9]+)\](?::( |$))?").expect("a valid pattern"));
+    let (mut html, mut before) = (String::new(), None::<&str>);
+    for part in text.split("~~") {
+        if let Some(before) = before.replace(part) {
+            // Tildes that open stand before a word, and not after one.
+            *is_struck = !*is_struck
+                && !part.is_empty()
+                && !part.starts_with(' ')
+                && !before.ends_with(char::is_alphanumeric);
+        }
+        let Ok(escaped) = askama::filters::escape(part, askama::filters::Html);
+        let [opener, closer] = if *is_struck && !part.is_empty() { STRIKE } else { ["", ""] };
+        html += &format!("{opener}{}{closer}", NOTE.replace_all(&escaped.to_string(), "<sup>$1</sup>$2"));
+    }
+    html
 }
 
 #[derive(Deserialize)]

@@ -4,17 +4,31 @@ use askama::Template;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
+use url::Url;
 
 use super::wording::described;
 use super::{Error, Page, Result, Tab, View, prose};
 use crate::export::file_name;
 use crate::extract::TextStatus;
-use crate::store::{Listed, PagedText, Record, UrlId, Version};
+use crate::markdown::page_at;
+use crate::store::{GoneReason, Listed, PagedText, Record, UrlId, Version};
 
 #[derive(Deserialize)]
 pub struct Query {
     id: UrlId,
     version: Option<u32>,
+    /// The bytes of the text to highlight.
+    #[serde(default)]
+    start: usize,
+    #[serde(default)]
+    end: usize,
+}
+
+/// Where the highlighted passage is. It stays in view, as the top of the page may be far away.
+struct Whereabouts {
+    page: Option<usize>,
+    /// The publisher's own copy, at that page.
+    address: Url,
 }
 
 #[derive(Template)]
@@ -26,6 +40,11 @@ struct Document<'a> {
     versions: &'a [Version],
     /// None until its text has been read.
     shown: Option<&'a Version>,
+    /// The version that took the place of the one shown.
+    next: Option<&'a Version>,
+    /// The later edition, if this one is superseded.
+    successor: Option<Listed>,
+    whereabouts: Option<Whereabouts>,
     pages: usize,
     html: String,
 }
@@ -46,13 +65,41 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
     let (of, versions) = (view.store.listed(record.id)?, view.store.versions(&record)?);
     let shown = chosen(&versions, query.version)?;
     let text = shown.map_or(Ok(PagedText::default()), |version| view.store.text_of(record.id, version))?;
-    let (pages, html) = (text.page_starts.len(), prose::html(&text));
-    let title = shown.and_then(|version| version.title.as_ref()).unwrap_or(&of.name);
-    Page::new(
-        Tab::Sites,
-        title,
-        &Document { of: &of, record: &record, versions: &versions, shown, pages, html },
-    )
+    let marked = query.start..query.end;
+    let whereabouts = (!marked.is_empty()).then(|| {
+        let (page, mut address) = (page_at(&text.page_starts, marked.start), record.url.clone());
+        if let Some(page) = page {
+            address.set_fragment(Some(&format!("page={page}")));
+        }
+        Whereabouts { page, address }
+    });
+    let document = Document {
+        of: &of,
+        record: &record,
+        versions: &versions,
+        shown,
+        next: shown.and_then(|shown| versions.iter().find(|version| version.number > shown.number)),
+        successor: successor(view, &record)?.map(|later| view.store.listed(later.id)).transpose()?,
+        whereabouts,
+        pages: text.page_starts.len(),
+        html: prose::html(&text, marked),
+    };
+    Page::new(Tab::Sites, shown.and_then(|version| version.title.as_ref()).unwrap_or(&of.name), &document)
+}
+
+/// The edition that supersedes this one.
+pub fn successor(view: &View, record: &Record) -> Result<Option<Record>> {
+    let standing = &record.standing;
+    let Some(address) = standing
+        .moved_to
+        .as_ref()
+        .and_then(|to| Url::parse(to).ok())
+        .filter(|_| standing.gone_reason == Some(GoneReason::Superseded))
+    else {
+        return Ok(None);
+    };
+    let holders = view.store.records_of_url(&address)?;
+    Ok(holders.into_iter().find(|later| later.site == record.site && !later.is_excluded()))
 }
 
 /// Whatever it is, a browser is only to save it: a harvested page must never run as one of ours.

@@ -62,7 +62,10 @@ fn router() -> Router<Arc<Console>> {
         .route("/original", page(document::download))
         .route("/findings", page(findings::show))
         .route("/scan", page(scan::show).post(scan::submit))
-        .route("/style.css", asset("text/css; charset=utf-8", include_str!("style.css")))
+        .route(
+            "/style.css",
+            asset("text/css; charset=utf-8", concat!(include_str!("style.css"), include_str!("reading.css"))),
+        )
         .route("/icon.svg", asset("image/svg+xml", include_str!("icon.svg")))
         .fallback(async || Error::NotFound("There is no page at this address.".into()))
 }

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 pub use bot_page::BotPage;
 pub use causes::Cause;
 pub use compile::{Change, Cleared, Entry, PageOfSite, Report, SiteReport};
-pub use diff::{Diff, Mark, NoDiff, Passage};
+pub use diff::{Diff, Mark, NoDiff, Passage, Piece};
 pub use files::{folder, write_files};
 pub use letter::Letter;
 pub use mail::{deliver_outbox, send};

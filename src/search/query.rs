@@ -1,26 +1,17 @@
-//! What someone typed into a search, as words and phrases. No punctuation is an operator, except quotes.
+//! What someone typed into a search, as terms. No punctuation is an operator, except quotes.
 
-use std::ops::Range;
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use unicode_normalization::UnicodeNormalization;
 
+use super::spellings::other_spellings;
+use super::synonyms::{Form, LONGEST_SYNONYM, Likeness, Synonyms, loose_form, stems};
+use super::words::{folded, is_filler, stem};
+
+/// It bounds the work of a search. Fillers hardly count.
 const MOST_WORDS: usize = 64;
-pub const QUOTES: [char; 3] = ['"', '“', '”'];
-
-/// The small words of a question, which a page need not have to answer it. "No" and "not" are never small.
-const SMALL_WORDS: [&str; 32] = [
-    "a", "about", "an", "and", "are", "at", "be", "by", "can", "do", "does", "for", "from", "how", "i", "if",
-    "in", "is", "it", "my", "of", "on", "or", "the", "to", "we", "what", "when", "where", "which", "who",
-    "with",
-];
-
-/// Beginnings that are written with a hyphen or without.
-const PREFIXES: [&str; 24] = [
-    "e", "co", "re", "de", "ex", "on", "pre", "non", "sub", "mid", "post", "anti", "semi", "self", "well",
-    "part", "full", "multi", "inter", "neuro", "socio", "over", "under", "after",
-];
+const QUOTES: [char; 3] = ['"', '“', '”'];
 
 /// The commas in such a number do not part terms.
 static THOUSANDS: LazyLock<Regex> =
@@ -30,90 +21,166 @@ static THOUSANDS: LazyLock<Regex> =
 #[error("a search can have {MOST_WORDS} words at most. Keep those that matter.")]
 pub struct TooLong;
 
-/// Terms that must all be present. Each is one or more words in a row: lower case, with a space between.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// A quoted phrase. No text matches without it.
+    Required,
+    Wanted,
+    /// One word of a wanted phrase, which counts for a little by itself.
+    Part,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Term {
+    pub role: Role,
+    pub forms: Vec<Form>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Query {
-    terms: Vec<String>,
+    /// What is required comes first, and parts come last.
+    terms: Vec<Term>,
+}
+
+/// Folded words with no space between them as typed, such as `post-16`.
+struct Piece {
+    words: Vec<String>,
+    is_filler: bool,
 }
 
 impl Query {
-    pub fn parse(typed: &str) -> Result<Self, TooLong> {
-        let typed = THOUSANDS
-            .replace_all(&typed.nfkc().collect::<String>().to_lowercase(), |number: &Captures| {
-                number[0].replace(',', "-")
-            })
-            .into_owned();
-        let parts: Vec<&str> = typed.split(QUOTES).collect();
-        let (mut terms, mut small) = (Vec::new(), Vec::new());
-        for (place, part) in parts.iter().enumerate() {
-            if place % 2 == 1 && place + 1 < parts.len() {
-                terms.push(words(part).join(" "));
-                continue;
-            }
-            // `post-16` is two words in a row, and `children's` is `children`.
-            for mut words in part.split([' ', '\t', '\n', ',', ';']).map(words) {
-                if matches!(words[..], [_, .., "s"]) && part.contains(['\'', '’']) {
-                    words.pop();
-                }
-                let term = words.join(" ");
-                if SMALL_WORDS.contains(&term.as_str()) { &mut small } else { &mut terms }.push(term);
+    pub fn parse(typed: &str, synonyms: &Synonyms) -> Result<Self, TooLong> {
+        let typed = THOUSANDS.replace_all(typed, |number: &Captures| number[0].replace(',', "-"));
+        let stretches: Vec<&str> = typed.split(QUOTES).collect();
+        let (mut phrases, mut pieces) = (Vec::new(), Vec::new());
+        for (place, stretch) in stretches.iter().enumerate() {
+            if place % 2 == 1 && place + 1 < stretches.len() {
+                phrases.extend(Some(folded(stretch)).filter(|words| !words.is_empty()));
+            } else {
+                pieces.extend(stretch.split(parts_pieces).filter_map(Piece::read));
             }
         }
-        terms.retain(|term| !term.is_empty());
-        let terms = if terms.is_empty() { small } else { terms };
-        if terms.iter().flat_map(|term| term.split(' ')).count() > MOST_WORDS {
+        if phrases.iter().map(Vec::len).sum::<usize>() + word_count(&pieces) > MOST_WORDS {
             return Err(TooLong);
         }
-        Ok(Self { terms })
+        let mut query = Self::default();
+        phrases.iter().for_each(|words| query.add(Role::Required, spelt_forms(words)));
+        query.add_pieces(&pieces, synonyms);
+        // A search for nothing but fillers is for those words.
+        if query.terms.is_empty() {
+            pieces.iter().for_each(|piece| query.add(Role::Wanted, spelt_forms(&piece.words)));
+        }
+        query.terms.sort_by_key(|term| term.role);
+        Ok(query)
     }
 
-    pub fn terms(&self) -> &[String] {
+    /// The arguments of a command, of which any with a space in it is taken as a phrase whose quotes the shell
+    /// removed. None if there is no such phrase. One that begins with a filler is a question, and no phrase.
+    pub fn with_shell_phrases(arguments: &[String], synonyms: &Synonyms) -> Result<Option<Self>, TooLong> {
+        let is_phrase = |argument: &&String| {
+            argument.trim().contains(' ')
+                && !argument.contains(QUOTES)
+                && !argument.ends_with('?')
+                && argument.split_whitespace().find_map(Piece::read).is_some_and(|first| !first.is_filler)
+        };
+        let (phrases, others): (Vec<&String>, Vec<&String>) = arguments.iter().partition(is_phrase);
+        if phrases.is_empty() {
+            return Ok(None);
+        }
+        Self::parse(&arguments.join(" "), synonyms)?;
+        let mut query = Self::parse(&others.into_iter().cloned().collect::<Vec<_>>().join(" "), synonyms)?;
+        for words in phrases.into_iter().map(|phrase| folded(phrase)) {
+            let names = synonyms.forms(&words).into_iter().filter(|form| form.likeness == Likeness::Same);
+            query.add(Role::Required, names.chain(spelt_forms(&words)).collect());
+        }
+        query.terms.sort_by_key(|term| term.role);
+        Ok(Some(query))
+    }
+
+    pub fn terms(&self) -> &[Term] {
         &self.terms
     }
+
+    /// The stems whose postings a search reads.
+    pub fn stems(&self) -> BTreeSet<&str> {
+        let forms = self.terms.iter().flat_map(|term| &term.forms);
+        forms.flat_map(|form| &form.stems).map(|(_, stem)| stem.as_str()).collect()
+    }
+
+    /// The longest run of pieces that is a known phrase makes one term, and so does any other piece but a filler.
+    fn add_pieces(&mut self, mut pieces: &[Piece], synonyms: &Synonyms) {
+        while let Some(first) = pieces.first() {
+            let run = |length: usize| -> Vec<String> {
+                pieces[..length].iter().flat_map(|piece| piece.words.clone()).collect()
+            };
+            let is_known = |length: &usize| synonyms.knows(&stems(&run(*length)));
+            let length = (2..=pieces.len().min(LONGEST_SYNONYM)).rev().find(is_known).unwrap_or(1);
+            let words = run(length);
+            pieces = &pieces[length..];
+            if length == 1 && first.is_filler {
+                continue;
+            }
+            let mut forms = synonyms.forms(&words);
+            if length == 1 {
+                forms.extend(spelt_forms(&words));
+                forms.extend(spellings(&words).iter().flat_map(|other| synonyms.forms(other)));
+            } else {
+                forms.push(loose_form(&words, Likeness::Typed));
+            }
+            self.add(Role::Wanted, forms);
+            // The halves of a reference number, or the "e" of "e-mail", say nothing by themselves.
+            if words.len() > 1 && !words.concat().contains(char::is_numeric) {
+                for word in words.iter().filter(|word| word.len() > 2 && !is_filler(word)) {
+                    self.add(Role::Part, spelt_forms(std::slice::from_ref(word)));
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, role: Role, mut forms: Vec<Form>) {
+        forms.sort();
+        forms.dedup_by(|later, first| later.stems == first.stems);
+        let term = Term { role, forms };
+        if !self.terms.contains(&term) {
+            self.terms.push(term);
+        }
+    }
 }
 
-/// A term's other spellings: with words closed up, as "email" for "e-mail", or with one opened out.
-/// The index parts words at all punctuation, and trying these costs less than indexing each spelling would.
-pub fn other_spellings(term: &str) -> Vec<String> {
-    let all: Vec<&str> = term.split(' ').collect();
-    let with = |range: Range<usize>, word: String| {
-        [&all[..range.start], &[&word], &all[range.end..]].concat().join(" ")
+fn parts_pieces(character: char) -> bool {
+    character.is_whitespace() || [',', ';', '?', '!'].contains(&character)
+}
+
+/// Fillers count towards the limit only when there are a great many, so that a long question is no mistake.
+fn word_count(pieces: &[Piece]) -> usize {
+    let count = |is_filler| -> usize {
+        pieces.iter().filter(|piece| piece.is_filler == is_filler).map(|piece| piece.words.len()).sum()
     };
-    // "16-19" is not 1619.
-    let closes_up = |pair: &[&str]| !pair.iter().all(|word| is_number(word)) || pair[1].len() == 3;
-    let mut spellings = Vec::new();
-    for (at, _) in all.windows(2).enumerate().filter(|(_, pair)| closes_up(pair)) {
-        spellings.push(with(at..at + 2, all[at..at + 2].concat()));
-    }
-    if all.len() > 2 && all.windows(2).all(closes_up) {
-        spellings.push(all.concat());
-    }
-    for (at, word) in all.iter().enumerate() {
-        spellings.extend(opened_out(word).into_iter().map(|word| with(at..at + 1, word)));
-    }
-    spellings
+    count(false).max(count(true) / 4)
 }
 
-fn opened_out(word: &str) -> Vec<String> {
-    let letters: Vec<char> = word.chars().collect();
-    let parts: Vec<String> = if is_number(word) {
-        letters.rchunks(3).rev().map(String::from_iter).collect()
-    } else {
-        letters.chunk_by(|a, b| a.is_numeric() == b.is_numeric()).map(String::from_iter).collect()
+impl Piece {
+    fn read(typed: &str) -> Option<Self> {
+        let mut words = folded(typed);
+        // "Children's" is about children, and "doesn't" is about nothing.
+        let ending = words.last().filter(|_| words.len() > 1 && typed.contains(['\'', '’'])).cloned();
+        if let Some("s" | "m" | "re" | "ve" | "ll" | "d") = ending.as_deref() {
+            words.pop();
+        }
+        let is_filler = ending.as_deref() == Some("t") || matches!(&words[..], [word] if is_filler(word));
+        (!words.is_empty()).then_some(Self { words, is_filler })
+    }
+}
+
+fn spellings(words: &[String]) -> Vec<Vec<String>> {
+    other_spellings(&words.join(" ")).iter().map(|other| other.split(' ').map(Into::into).collect()).collect()
+}
+
+/// Exactly these words in a row, in any spelling.
+fn spelt_forms(words: &[String]) -> Vec<Form> {
+    let form = |words: &[String]| Form {
+        stems: words.iter().map(|word| stem(word)).enumerate().collect(),
+        likeness: Likeness::Typed,
     };
-    if parts.len() > 1 {
-        return vec![parts.join(" ")];
-    }
-    let opened = |prefix: &&str| {
-        Some(format!("{prefix} {}", word.strip_prefix(prefix).filter(|rest| rest.len() > 3)?))
-    };
-    PREFIXES.iter().filter_map(opened).collect()
-}
-
-fn is_number(word: &str) -> bool {
-    word.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-fn words(text: &str) -> Vec<&str> {
-    text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+    spellings(words).iter().map(|other| form(other)).chain([form(words)]).collect()
 }

@@ -1,23 +1,36 @@
 //! Keeping the search index up to date.
 //!
-//! FTS5 writes a segment for each transaction, which costs more than indexing a page does. So the index
-//! is a consumer of the change feed: it catches up in batches, and before any search.
+//! A segment for each URL would be slow to write and to search. So the index is a consumer of the change feed:
+//! it catches up in batches, at the end of a run, and before any search.
 
 use rusqlite::params;
 
+use super::values::Compact;
 use super::{Result, Store};
 use crate::config::Job;
 use crate::lifecycle::UrlId;
-use crate::markdown;
+use crate::search::segment::{NewSegment, Text};
 
-const BATCH: u64 = 100;
+/// A batch is due when this many places in the feed wait.
+const DUE_AT: u64 = 500;
+/// A batch ends at whichever it reaches first, which bounds its time and memory.
+const MOST_BYTES: usize = 6_000_000;
+const MOST_URLS: usize = 5_000;
 
-/// The tag of a page that is audited, monitored or profiled, and so is no guidance.
-pub(super) const WATCHED: &str = "watched0";
+/// A stretch of the feed, with its live texts as `Vec<Text>` and then as a `NewSegment`.
+pub struct IndexBatch<Content> {
+    after_seq: u64,
+    last_seq: u64,
+    urls: Vec<UrlId>,
+    content: Content,
+}
 
-/// A name as one token, which the stemmer leaves alone.
-pub(super) fn tag(kind: &str, name: &str) -> String {
-    name.bytes().fold(kind.to_owned(), |tag, byte| format!("{tag}{byte:02x}")) + "0"
+impl IndexBatch<Vec<Text>> {
+    /// The slow part, which needs no connection and so can be done on another thread.
+    pub fn index(self) -> IndexBatch<NewSegment> {
+        let Self { after_seq, last_seq, urls, content } = self;
+        IndexBatch { after_seq, last_seq, urls, content: NewSegment::of(&content) }
+    }
 }
 
 impl Store {
@@ -26,7 +39,7 @@ impl Store {
         self.update_entry(id)?;
         self.execute("UPDATE store SET seq = seq + 1", [])?;
         self.execute("UPDATE url SET seq = (SELECT seq FROM store) WHERE id = ?", [id])?;
-        if self.unindexed()? >= BATCH { self.update_index() } else { Ok(()) }
+        if self.index_is_due()? { self.index_a_batch() } else { Ok(()) }
     }
 
     /// A site that joins or leaves the harvest brings its URLs into the feed, or takes them out.
@@ -47,41 +60,80 @@ impl Store {
         Ok(())
     }
 
-    fn unindexed(&self) -> Result<u64> {
-        self.one("SELECT seq - indexed_seq FROM store", [], |row| row.get(0))
+    /// How far the index has come along the feed, and the head of the feed.
+    fn index_progress(&self) -> Result<(u64, u64)> {
+        self.one("SELECT indexed_seq, seq FROM store", [], |row| row.try_into())
     }
 
-    /// Brings the index up to the head of the feed. It writes only if it is behind.
+    pub fn index_is_due(&self) -> Result<bool> {
+        self.index_progress().map(|(indexed, head)| head >= indexed + DUE_AT)
+    }
+
+    /// Brings the index up to the head of the feed. It writes only if it is behind, and is able to.
     pub fn update_index(&self) -> Result<()> {
-        if self.is_read_only() || self.unindexed()? == 0 {
-            return Ok(());
+        // A crawl may move the head on for hours.
+        let (_, head) = self.index_progress()?;
+        while !self.is_read_only() && self.index_progress()?.0 < head {
+            self.index_a_batch()?;
         }
-        self.write(|| {
-            let sql = "SELECT id FROM url INDEXED BY url_by_seq WHERE seq > (SELECT indexed_seq FROM store)";
-            let mut ids: Vec<UrlId> = self.all(sql, [], |row| row.get(0))?;
-            // FTS5 starts a new segment whenever the ids go down.
-            ids.sort_unstable();
-            for id in &ids {
-                self.execute("DELETE FROM search WHERE rowid = ?", [id])?;
-            }
-            ids.into_iter().try_for_each(|id| self.index(id))?;
-            self.execute("UPDATE store SET indexed_seq = seq", []).map(drop)
-        })
+        Ok(())
     }
 
-    fn index(&self, id: UrlId) -> Result<()> {
-        let sql = "SELECT site, document_type, job, coalesce(title, link_text), coalesce(text, '')
-                   FROM url JOIN site ON site.id = url.site
-                   LEFT JOIN version ON version.url = url.id AND number = url.version
-                   WHERE url.id = ? AND state = 'live'";
-        let entry = self.optional(sql, [id], |row| {
-            let (site, kind) =
-                (tag("site", row.get_ref(0)?.as_str()?), tag("type", row.get_ref(1)?.as_str()?));
-            let watched = if row.get::<_, Job>(2)? == Job::Harvest { "" } else { WATCHED };
-            let (title, text) = (row.get::<_, String>(3)?, markdown::plain(row.get_ref(4)?.as_str()?));
-            Ok((id, title, text, format!("{site} {kind} {watched}")))
-        })?;
-        let sql = "INSERT INTO search (rowid, title, text, tags) VALUES (?, ?, ?, ?)";
-        entry.map_or(Ok(()), |entry| self.execute(sql, entry).map(drop))
+    fn index_a_batch(&self) -> Result<()> {
+        self.save_index_batch(self.next_index_batch()?.index())
+    }
+
+    pub fn next_index_batch(&self) -> Result<IndexBatch<Vec<Text>>> {
+        let (after_seq, head) = self.index_progress()?;
+        let mut statement = self.db.prepare_cached(
+            "SELECT url.id, seq, state = 'live', content_hash, coalesce(title, link_text), coalesce(text, '')
+             FROM url INDEXED BY url_by_seq
+             LEFT JOIN version ON version.url = url.id AND number = url.version AND state = 'live'
+             WHERE seq > ? AND seq <= ? ORDER BY seq",
+        )?;
+        let mut rows = statement.query([after_seq, head])?;
+        let mut batch = IndexBatch { after_seq, last_seq: head, urls: Vec::new(), content: Vec::new() };
+        let mut bytes = 0;
+        while let Some(row) = rows.next()? {
+            let (url, seq, is_live, hash, title, markdown): (UrlId, _, bool, Option<Vec<u8>>, _, String) =
+                row.try_into()?;
+            bytes += markdown.len();
+            batch.urls.push(url);
+            if is_live {
+                // A text without a hash is no copy of any other.
+                let hash = hash
+                    .and_then(|hash| hash.first_chunk().copied())
+                    .map_or(url.0 as u64, u64::from_le_bytes);
+                batch.content.push(Text { url, hash, title, markdown });
+            }
+            if bytes >= MOST_BYTES || batch.urls.len() == MOST_URLS {
+                batch.last_seq = seq;
+                break;
+            }
+        }
+        Ok(batch)
+    }
+
+    /// The batch is dropped if another process has indexed any of it meanwhile.
+    pub fn save_index_batch(&self, batch: IndexBatch<NewSegment>) -> Result<()> {
+        let NewSegment { directory, postings, starts } = batch.content;
+        self.write(|| {
+            let sql = "UPDATE store SET indexed_seq = ? WHERE indexed_seq = ?";
+            if self.execute(sql, [batch.last_seq, batch.after_seq])? == 0 {
+                return Ok(());
+            }
+            for url in &batch.urls {
+                self.execute("DELETE FROM search_entry WHERE url = ?", [url])?;
+            }
+            if directory.entries.is_empty() {
+                return Ok(());
+            }
+            let segment = self.add_segment(&directory)?;
+            for (entry, starts) in directory.entries.iter().zip(&starts) {
+                let values = params![entry.url, segment, Compact(Some(starts))];
+                self.execute("INSERT INTO search_entry VALUES (?, ?, ?)", values)?;
+            }
+            self.add_postings(segment, &postings)
+        })
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::values::Json;
 use super::{Error, Result, Store};
 use crate::config::Exclusions;
-use crate::lifecycle::{BodyId, RunId};
+use crate::lifecycle::{BodyId, RunId, UrlId};
 use crate::time::Timestamp;
 
 /// Run in order for each host, as `?1`. Jobs' tables and links go with their rows of `url`, or are named here.
@@ -60,18 +60,23 @@ impl Store {
     pub fn erase(&self, from: &Exclusions, now: Timestamp) -> Result<()> {
         self.write(|| {
             self.apply_exclusions(from, now)?;
-            self.update_index()?;
             self.drop_stray_parts()?;
             for host in self.holdings(from)?.hosts {
                 let sql = "SELECT version.body FROM url JOIN version ON version.url = url.id WHERE host = ?1
                            UNION SELECT body FROM url WHERE host = ?1 UNION SELECT rendered FROM url WHERE host = ?1";
                 let bodies: Vec<Option<BodyId>> = self.all(sql, [&host], |row| row.get(0))?;
+                // An untitled file elsewhere is exported and indexed under the words of this host's link to it.
+                let sql = "SELECT id FROM url WHERE site IN (SELECT site FROM url WHERE host = ?1) AND state = 'live'
+                           AND found_on IN (SELECT url FROM url WHERE host = ?1) AND NOT EXISTS (
+                               SELECT 1 FROM version WHERE version.url = url.id AND number = url.version AND title NOT NULL)";
+                let named_here: Vec<UrlId> = self.all(sql, [&host], |row| row.get(0))?;
                 for sql in ERASURES {
                     self.execute(sql, [&host])?;
                 }
                 bodies.into_iter().flatten().try_for_each(|body| self.release_body(body))?;
+                named_here.into_iter().try_for_each(|id| self.announce(id))?;
             }
-            Ok(())
+            self.update_index()
         })
     }
 
@@ -107,7 +112,8 @@ impl Store {
 
     /// Rewrites the index, the file and its log, so that nothing deleted can be read from them.
     pub fn scrub(&self) -> Result<()> {
-        self.db.execute_batch("INSERT INTO search (search) VALUES ('optimize'); VACUUM;")?;
+        self.drop_stale_postings()?;
+        self.db.execute_batch("VACUUM")?;
         let is_busy = self.one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
         if is_busy { Err(Error::BeingRead) } else { Ok(()) }
     }

@@ -152,8 +152,9 @@ impl Store {
 
     /// A run is closed and its report queued together, so that none goes unreported.
     pub fn close_run(&self, run: &Run, report: &impl Serialize, delivery: Delivery) -> Result<()> {
+        self.update_index()?;
+        self.merge_index()?;
         self.write(|| {
-            self.update_index()?;
             let cut_short = "SELECT site FROM visit WHERE run = ? AND requests > 0 AND NOT is_complete";
             for site in self.all(cut_short, [run.id], |row| row.get::<_, String>(0))? {
                 self.recount(&site)?;

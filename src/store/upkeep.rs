@@ -26,7 +26,7 @@ const FAULTS: [&str; 6] = [
      WHERE EXISTS (SELECT 1 FROM version WHERE version.url = url.id AND number > url.version)",
     "SELECT url || ' is out of step with the search index' FROM url
      WHERE coalesce(seq, 0) <= (SELECT indexed_seq FROM store)
-     AND (state = 'live') != (id IN (SELECT rowid FROM search))",
+     AND (state = 'live') != (id IN (SELECT search_entry.url FROM search_entry))",
 ];
 
 #[derive(Debug, Default)]

@@ -108,6 +108,8 @@ fn every_kind_of_page_passes_axe() {
     let variants =
         ["/search?q=plans", "/search?site=x", "/schools?show=unlisted", "/blocked?failed=true", "/nowhere"];
     targets.extend(variants.map(Into::into));
+    targets.extend(full.links("/search?q=taxi", "h3 a"));
+    targets.extend(["/search?q=plans&site=council", "/search?q=plans&kind=ombudsman"].map(Into::into));
     let urls = targets.iter().map(|target| format!("http://{}{target}", full.address));
     let mut tab = Tab::open();
     let faults: Vec<_> =

@@ -44,7 +44,7 @@ fn it_works_before_any_crawl_and_makes_no_store() {
     let console = Console::start(&world, &[]);
     assert!(console.all_pages().len() > 6);
     assert_eq!(console.texts("/", ".lede"), ["No crawl has run yet."]);
-    assert_eq!(console.texts("/search?q=plans", ".empty"), ["Nothing matches. Try fewer words."]);
+    assert_eq!(console.texts("/search?q=plans", ".empty"), ["Nothing matches. Try other words."]);
     assert!(!world.path("data").exists());
 }
 
@@ -77,7 +77,7 @@ fn it_shows_last_night_and_every_link_leads_somewhere() {
 
     let hit = &console.links("/search?q=taxi&type=transport_policy&site=", "h3 a")[0];
     let (document, anchor) = hit.split_once('#').unwrap();
-    assert_eq!(console.texts(document, &format!("#{anchor} + p")), ["Taxis are a last resort."]);
+    assert_eq!(console.texts(document, &format!("#{anchor}")), ["Taxis are a last resort."]);
     for (target, status) in
         [("/nowhere", 404), ("/document?id=999", 404), ("/document?id=x", 400), ("/sites?sort=x", 400)]
     {

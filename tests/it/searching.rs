@@ -1,5 +1,9 @@
 //! Search takes whatever people type, and cites the page.
 
+mod console;
+mod index;
+mod ranking;
+
 use gleaner::practice::{Reply, link, pdf};
 
 use crate::harness::World;
@@ -21,6 +25,18 @@ fn harvested() -> World {
     world
 }
 
+/// A harvest of a page for each title and its HTML.
+fn harvest_of(pages: &[(&str, &str)]) -> World {
+    let world = World::new();
+    let paths: Vec<String> = (0..pages.len()).map(|number| format!("/send/p{number}")).collect();
+    world.hub(&paths.iter().map(String::as_str).collect::<Vec<_>>());
+    for (path, (title, content)) in paths.iter().zip(pages) {
+        world.web.put(path, Reply::page(title, content));
+    }
+    world.crawl();
+    world
+}
+
 fn titles(world: &World, words: &[&str]) -> Vec<String> {
     let hits = world.json(&[&["search", "--json"], words].concat());
     hits.iter().map(|hit| hit["title"].as_str().unwrap().to_owned()).collect()
@@ -36,7 +52,7 @@ fn punctuation_and_small_words_just_work() {
         "(students",
         "students*",
         "\"students",
-        "how do students apply",
+        "who are the students",
         "students OR",
     ] {
         assert_eq!(titles(&world, &[typed]), ["Getting to college"], "{typed}");
@@ -63,6 +79,11 @@ fn a_phrase_is_matched_in_order() {
 fn hits_are_ranked_filtered_and_cite_their_page() {
     let world = harvested();
     assert_eq!(titles(&world, &["transport", "--site", "A"]), ["Transport policy", "Time off"]);
+    assert!(
+        world
+            .stderr(&["search", "cafe", "--site", "a", "--type", "transport_policy"], 0)
+            .contains("with --type.")
+    );
     assert_eq!(titles(&world, &["transport", "--type", "other"]), ["Time off"]);
     let hit = &world.json(&["search", "charging", "--json"])[0];
     assert_eq!((hit["page"].as_u64(), hit["snippet"].as_str()), (Some(3), Some("Charges apply to taxis.")));
@@ -79,17 +100,6 @@ fn only_current_text_is_found() {
     world.crawl_after(30);
     assert_eq!((titles(&world, &["children"]).len(), titles(&world, &["cycling"]).len()), (0, 1));
     world.stdout(&["verify"]);
-}
-
-#[test]
-fn a_title_is_found_among_too_many_matches_to_rank() {
-    let world = harvested();
-    let store = rusqlite::Connection::open(world.path("data/gleaner.sqlite")).unwrap();
-    let crowd = "WITH RECURSIVE each (id) AS (SELECT -11000 UNION ALL SELECT id + 1 FROM each WHERE id < -1)
-                 INSERT INTO search (rowid, title, text, tags) SELECT id, '', 'transport', '' FROM each";
-    store.execute(crowd, []).unwrap();
-    assert_eq!(titles(&world, &["transport", "--limit", "1"]), ["Transport policy"]);
-    assert!(world.stderr(&["search", "transport"], 0).contains("too many to rank"));
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn verify_names_what_is_damaged() {
         ("UPDATE body SET zstd = x'00' WHERE id = 2", "/send/p0"),
         ("PRAGMA foreign_keys = OFF; DELETE FROM body WHERE id = 2", "missing row of `body`"),
         ("DELETE FROM version WHERE id = 2", "lacks its current version"),
-        ("DELETE FROM search WHERE rowid = 1", "search index"),
+        ("DELETE FROM search_entry WHERE url = 1", "search index"),
     ] {
         let world = World::new();
         world.section_of(1);

@@ -8,6 +8,10 @@ use super::output::{print, print_json, table, tell};
 use crate::config::{Config, Job};
 use crate::safe_text::one_line;
 use crate::store::{FindingRow, JobStanding, PageScore, RunId, Store, Window};
+use crate::time::{Clock, Timestamp};
+
+/// Of one kind on one page. `--json` has them all.
+const FAULTS_PRINTED: usize = 5;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  gleaner findings --site our-site\n  gleaner findings --scores --json")]
@@ -15,7 +19,7 @@ pub struct Args {
     /// Only this site
     #[arg(long, value_name = "ID")]
     site: Option<String>,
-    /// The changes that a monitor found in all runs after this one, not only on its last visit
+    /// The changes that a monitor found in all runs after this one, and not only the recent ones
     #[arg(long, value_name = "RUN")]
     since: Option<u32>,
     /// The audit's scores for each site and page, in place of its findings
@@ -31,12 +35,15 @@ struct Line<'a> {
     #[serde(flatten)]
     finding: &'a FindingRow,
     site_score: Option<u8>,
+    diff: Option<String>,
 }
 
 #[derive(Serialize)]
 struct Scores<'a> {
     site: &'a str,
     score: Option<u8>,
+    /// When the last score of `trend` was given.
+    scored_at: Option<Timestamp>,
     trend: &'a [u8],
     pages: Vec<PageScore>,
 }
@@ -45,7 +52,8 @@ pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
     let only = args.site.as_deref().map(|id| super::listed_site(config, id)).transpose()?;
     let store = super::harvest::open(config)?;
     super::harvest::warn_if_unknown_run(&store, args.since)?;
-    let mut sites = store.job_standings()?;
+    let now = Clock::system().now();
+    let mut sites = store.job_standings(now)?;
     sites.retain(|site| {
         only.as_ref().is_none_or(|id| *id == site.site) && (!args.scores || site.job == Job::Audit)
     });
@@ -55,13 +63,18 @@ pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
         );
     }
     for site in &sites {
-        if args.scores { show_scores(&store, site, args.json) } else { show_findings(&store, site, args) }?;
+        if args.scores {
+            show_scores(&store, site, args.json)
+        } else {
+            show_findings(&store, site, args, now)
+        }?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn heading(site: &JobStanding) -> String {
-    one_line(&format!("{} ({}), run {}. {}", site.name, site.site, site.run, site.summary()))
+    let day = site.visited_at.map(|at| format!(", {}", at.day())).unwrap_or_default();
+    one_line(&format!("{} ({}), run {}{day}. {}", site.name, site.site, site.run, site.summary()))
 }
 
 fn show_scores(store: &Store, site: &JobStanding, as_json: bool) -> anyhow::Result<()> {
@@ -69,30 +82,43 @@ fn show_scores(store: &Store, site: &JobStanding, as_json: bool) -> anyhow::Resu
     if as_json {
         return Ok(print_json(&Scores {
             site: &site.site,
-            score: site.trend.last().copied(),
+            score: site.score(),
+            scored_at: site.scored_in.map(|(_, at)| at),
             trend: &site.trend,
             pages,
         })?);
     }
     let figure = |figure: Option<u8>| figure.map(|figure| figure.to_string()).unwrap_or_default();
-    let rows = pages
-        .into_iter()
-        .map(|page| [page.score.to_string(), figure(page.earlier_score), figure(page.reading_age), page.url]);
+    let rows = pages.into_iter().map(|page| {
+        [
+            page.score.to_string(),
+            figure(page.earlier_score),
+            figure(page.reading_age),
+            day(page.checked_at),
+            page.url,
+        ]
+    });
     let trend: Vec<_> = site.trend.iter().map(u8::to_string).collect();
     Ok(print(&format!(
         "{}\nTrend: {}\n{}",
         heading(site),
         trend.join(", "),
-        table(["score", "was", "reading age", "page"], rows)
+        table(["score", "was", "reading age", "as of", "page"], rows)
     ))?)
 }
 
-fn show_findings(store: &Store, site: &JobStanding, args: &Args) -> anyhow::Result<()> {
-    let from = args.since.map_or(site.run, |run| RunId(i64::from(run) + 1));
-    let findings = store.findings(&site.site, from, Window { skip: 0, take: u32::MAX.into() })?;
+fn day(moment: Option<Timestamp>) -> String {
+    moment.map(Timestamp::day).unwrap_or_default()
+}
+
+fn show_findings(store: &Store, site: &JobStanding, args: &Args, now: Timestamp) -> anyhow::Result<()> {
+    let from = args.since.map_or(site.listed_from, |run| RunId(i64::from(run) + 1));
+    let findings = store.findings(&site.site, from, now, Window { skip: 0, take: u32::MAX.into() })?;
     if args.json {
-        let site_score = site.trend.last().copied();
-        return Ok(findings.iter().try_for_each(|finding| print_json(&Line { finding, site_score }))?);
+        for finding in &findings {
+            print_json(&Line { finding, site_score: site.score(), diff: finding.diff_command() })?;
+        }
+        return Ok(());
     }
     let mut lines = vec![match args.since {
         None => heading(site),
@@ -101,17 +127,37 @@ fn show_findings(store: &Store, site: &JobStanding, args: &Args) -> anyhow::Resu
             one_line(&format!("{} ({}). {}: {count} since run {run}", site.name, site.site, site.job))
         }
     }];
-    for page in findings.chunk_by(|a, b| (&a.url, a.run) == (&b.url, b.run)) {
-        let score = page[0].page_score.map(|score| format!(" (score {score})"));
-        let run = args.since.map(|_| format!(" (run {})", page[0].run));
-        lines.push(format!("  {}{}", page[0].url, score.or(run).unwrap_or_default()));
-        for finding in page {
+    for page in findings.chunk_by(FindingRow::is_beside) {
+        let FindingRow { url, run, page_score, found_at, .. } = &page[0];
+        let score = page_score.map(|score| format!("score {score}, ")).unwrap_or_default();
+        let run = args.since.map(|_| format!("run {run}, ")).unwrap_or_default();
+        lines.push(format!("  {url} ({score}{run}{})", day(*found_at)));
+        page.chunk_by(|a, b| a.rule == b.rule).for_each(|kind| add_kind(kind, &mut lines));
+    }
+    Ok(print(&lines.join("\n"))?)
+}
+
+/// The findings of one rule on one page. A fix that several share is given once.
+fn add_kind(findings: &[FindingRow], lines: &mut Vec<String>) {
+    let most = if findings[0].job == Job::Audit { FAULTS_PRINTED } else { usize::MAX };
+    let (printed, rest) = findings.split_at(most.min(findings.len()));
+    for alike in printed.chunk_by(|a, b| a.fix == b.fix) {
+        for finding in alike {
             let wcag =
                 finding.wcag.as_ref().map(|criterion| format!(" (WCAG {criterion})")).unwrap_or_default();
             lines.push(format!("    {}{wcag}: {}", finding.rule, one_line(&finding.detail)));
-            lines.extend(finding.element.iter().map(|element| format!("      At: {}", one_line(element))));
-            lines.extend(finding.fix.iter().map(|fix| format!("      Fix: {}", one_line(fix))));
+            let repeats = match finding.repeats.len() {
+                0 => String::new(),
+                count => format!(", and {count} more"),
+            };
+            lines.extend(
+                finding.element.iter().map(|element| format!("      At: {}{repeats}", one_line(element))),
+            );
+            lines.extend(finding.diff_command().map(|command| format!("      In full: {command}")));
         }
+        lines.extend(alike[0].fix.iter().map(|fix| format!("      Fix: {}", one_line(fix))));
     }
-    Ok(print(&lines.join("\n"))?)
+    if let Some(next) = rest.first() {
+        lines.push(format!("    {}: {} more, which --json lists", next.rule, rest.len()));
+    }
 }

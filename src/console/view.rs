@@ -6,7 +6,8 @@ use std::time::SystemTime;
 
 use axum::response::Response;
 
-use super::page::{Answer, Result};
+use super::page::{Answer, Error, Result};
+use super::wording::sentence;
 use crate::config::{self, Allowlist, Config, ExclusionWatch};
 use crate::store::Store;
 use crate::time::{Clock, Timestamp};
@@ -22,6 +23,18 @@ pub(super) struct View<'a> {
     /// An empty one, before any crawl. Whatever is excluded has been marked so.
     pub store: Store,
     pub now: Timestamp,
+}
+
+impl View<'_> {
+    /// The id and the name of a site that is on the allowlist, or that once was and is still in the store.
+    pub fn site(&self, id: &str) -> Result<(String, String)> {
+        let id = id.trim();
+        match self.allowlist.site(id) {
+            Some(site) => Ok((site.id.clone(), site.name.clone())),
+            None => (self.store.site_name(id)?.map(|name| (id.to_owned(), name)))
+                .ok_or_else(|| Error::NotFound(sentence(self.allowlist.no_such_site(id)))),
+        }
+    }
 }
 
 /// The allowlist, which is slow to read when it is long, and so is read again only when it changes.

@@ -32,3 +32,10 @@ pub fn described(media: &MediaType, kind: &DocumentType) -> String {
     let format = if media.is_document() { media.extension().to_ascii_uppercase() } else { "Page".into() };
     if *kind == DocumentType::Other { format } else { format!("{format} · {}", kind.label()) }
 }
+
+/// With a capital letter to begin it.
+pub fn sentence(text: impl ToString) -> String {
+    let text = text.to_string();
+    let mut letters = text.chars();
+    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
+}

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
+use crate::time::Timestamp;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
     pub rule: Rule,
@@ -21,6 +23,24 @@ impl Finding {
     pub fn fixed_by(self, fix: impl Into<String>) -> Self {
         Self { fix: Some(fix.into()), ..self }
     }
+
+    pub fn dated(self, found_at: Timestamp) -> DatedFinding {
+        DatedFinding { finding: self, found_at, repeats: Vec::new(), versions: None, open_until: None }
+    }
+}
+
+/// A finding as a visit records it.
+#[derive(Clone, Debug)]
+pub struct DatedFinding {
+    pub finding: Finding,
+    /// When its page was last seen to be so. That is before this visit, if the page did not answer.
+    pub found_at: Timestamp,
+    /// The further elements of the page that have the very same fault.
+    pub repeats: Vec<String>,
+    /// The two versions that a change of text lies between.
+    pub versions: Option<(u32, u32)>,
+    /// When a vacancy closes.
+    pub open_until: Option<Timestamp>,
 }
 
 #[derive(
@@ -118,6 +138,11 @@ impl Rule {
     /// Whether it tells of something that happened between two visits, rather than of how things stand.
     pub fn is_change(self) -> bool {
         (Self::TextChanged..=Self::PageLost).contains(&self)
+    }
+
+    /// Whether it tells of our access to a page, and nothing of the page.
+    pub fn is_hindrance(self) -> bool {
+        matches!(self, Self::Blocked | Self::NoAnswer)
     }
 
     /// The WCAG 2.2 success criterion that the rule bears on.

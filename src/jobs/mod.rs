@@ -7,17 +7,19 @@ mod passages;
 pub mod preview;
 pub mod profile;
 pub mod scan;
+mod standing;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-pub use finding::{Finding, Rule};
+pub use finding::{DatedFinding, Finding, Rule};
+pub use standing::{JobStanding, Turnout};
 
 use crate::charset;
 use crate::extract::html::{self, Page, TooComplex};
 
 /// Raised whenever a reader improves, so that stored pages are examined again.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// What a job wants to know of a page.
 #[derive(Clone, Debug, Serialize, Deserialize)]

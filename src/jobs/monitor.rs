@@ -12,6 +12,13 @@ use crate::conduct::terms::UNPROVED_PAGES;
 pub const PROOF_META: &str = "gleaner-site-verification";
 pub const PROOF_PATH: &str = "/.well-known/gleaner-site-verification.txt";
 
+/// A change is listed until the site's last visit is this many days later.
+pub const RECENT_DAYS: u32 = 30;
+/// How much of a change is quoted, in characters: on each side of what differs, and in all.
+const QUOTED_AROUND: usize = 50;
+const QUOTED_IN_ALL: usize = 300;
+const CHANGES_QUOTED: usize = 3;
+
 /// The status of a page that answers.
 pub const FINE: &str = "HTTP 200 OK";
 
@@ -78,10 +85,11 @@ pub fn compare(before: Option<&Snapshot>, after: &Snapshot) -> Vec<Finding> {
         (Rule::CanonicalChanged, "canonical address", &old.canonical, &new.canonical),
     ] {
         if old != new {
-            findings.push(Finding::new(
-                rule,
-                format!("The {what} was {} and is now {}.", quoted(old), quoted(new)),
-            ));
+            let (old, new) = match (old, new) {
+                (Some(old), Some(new)) => contrast(old, new),
+                _ => (quoted(old), quoted(new)),
+            };
+            findings.push(Finding::new(rule, format!("The {what} was {old} and is now {new}.")));
         }
     }
     let indexability = match (&before.shut_out, &after.shut_out) {
@@ -97,42 +105,47 @@ pub fn compare(before: Option<&Snapshot>, after: &Snapshot) -> Vec<Finding> {
 }
 
 fn quoted(value: &Option<String>) -> String {
-    value.as_ref().map_or_else(|| "missing".to_owned(), |value| format!("“{}”", shortened(value, 300)))
+    value
+        .as_ref()
+        .map_or_else(|| "missing".to_owned(), |value| format!("“{}”", shortened(value, QUOTED_IN_ALL)))
 }
 
-/// The first of the lines that went and came between two versions of a text.
-pub fn text_change(before: &str, after: &str) -> Finding {
-    let only_in = |text: &str, other: &str| {
-        let others: std::collections::HashSet<_> = other.lines().collect();
-        let mut lines = text.lines().filter(|line| !others.contains(line));
-        lines.next().map(|first| (first.to_owned(), lines.count()))
+/// Two texts in quotation marks, each cut down to the part that differs and a few words around it.
+fn contrast(old: &str, new: &str) -> (String, String) {
+    let [old, new] = [old, new].map(|text| text.trim().chars().collect::<Vec<_>>());
+    let before = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+    let ends = old[before..].iter().rev().zip(new[before..].iter().rev());
+    let after = ends.take_while(|(old, new)| old == new).count();
+    let quote = |text: &[char]| {
+        let is_space = |at: &usize| text[*at] == ' ';
+        let earliest = before.saturating_sub(QUOTED_AROUND);
+        let start = if earliest == 0 { 0 } else { (earliest..before).find(is_space).unwrap_or(earliest) };
+        let latest = (text.len() - after + QUOTED_AROUND).min(start + QUOTED_IN_ALL);
+        let end = match latest >= text.len() {
+            true => text.len(),
+            false => (latest - QUOTED_AROUND..latest).rfind(is_space).unwrap_or(latest),
+        };
+        let dots = |is_cut| if is_cut { "…" } else { "" };
+        let words: String = text[start..end].iter().collect();
+        format!("“{}{}{}”", dots(start > 0), words.trim(), dots(end < text.len()))
     };
-    let detail = match (only_in(before, after), only_in(after, before)) {
-        (Some((old, _)), Some((new, more))) => {
-            // Start a few words before they part, as a long paragraph may differ only at its end.
-            let shared = old
-                .split(' ')
-                .zip(new.split(' '))
-                .take_while(|(old, new)| old == new)
-                .count()
-                .saturating_sub(6);
-            let from_there =
-                |line: &str| shortened(line.splitn(shared + 1, ' ').last().unwrap_or_default(), 160);
-            format!("“{}” became “{}”{}", from_there(&old), from_there(&new), and_more(more))
-        }
-        (Some((old, more)), None) => format!("Removed: “{}”{}", shortened(&old, 160), and_more(more)),
-        (None, Some((new, more))) => format!("Added: “{}”{}", shortened(&new, 160), and_more(more)),
-        (None, None) => "The text was rearranged.".to_owned(),
-    };
-    Finding::new(Rule::TextChanged, detail)
+    (quote(&old), quote(&new))
 }
 
-fn and_more(lines: usize) -> String {
-    match lines {
-        0 => ".".to_owned(),
-        1 => ", and one more line.".to_owned(),
-        _ => format!(", and {lines} more lines."),
+/// `passages` has the old and the new wording of each part of a text that changed.
+pub fn text_change(passages: &[(String, String)]) -> Finding {
+    let mut reworded = passages.iter().filter(|(old, new)| old != new);
+    let mut sentences: Vec<_> = (reworded.by_ref().take(CHANGES_QUOTED))
+        .map(|(old, new)| contrast(old, new))
+        .map(|(old, new)| format!("{old} became {new}."))
+        .collect();
+    match reworded.count() {
+        0 if sentences.is_empty() => sentences.push("Its layout changed, and its words did not.".to_owned()),
+        0 => {}
+        1 => sentences.push("One more passage changed.".to_owned()),
+        more => sentences.push(format!("{more} more passages changed.")),
     }
+    Finding::new(Rule::TextChanged, sentences.join(" "))
 }
 
 /// The token that proves ownership of a host to the store whose secret this is.

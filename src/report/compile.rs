@@ -188,8 +188,8 @@ impl Report {
         report.add_todo(estate);
         report.add_troubles(&estate.troubles);
         report.add_changes(store)?;
-        for standing in store.job_standings()?.into_iter().filter(|standing| standing.run == run.id) {
-            let first_findings = store.findings(&standing.site, run.id, FINDINGS_FOR_EACH_SITE)?;
+        for standing in store.job_standings(now)?.into_iter().filter(|standing| standing.run == run.id) {
+            let first_findings = store.findings(&standing.site, run.id, now, FINDINGS_FOR_EACH_SITE)?;
             report.jobs.push(JobReport { standing, first_findings });
         }
         report.needs_browser =

@@ -65,6 +65,10 @@ impl Store {
         Ok(Self::on(db))
     }
 
+    pub fn site_name(&self, id: &str) -> Result<Option<String>> {
+        self.optional("SELECT name FROM site WHERE id = ?", [id], |row| row.get(0))
+    }
+
     pub fn listed(&self, id: UrlId) -> Result<Listed> {
         let sql =
             "SELECT url.url, site, name, coalesce(title, nullif(link_text, ''), url.url), url.media_type,

@@ -7,7 +7,8 @@ use crate::lifecycle::{Event, Facts};
 use crate::time::Timestamp;
 
 /// Every date outside the `url` table that something waits on, or that is shown.
-const DATES: [(&str, &str); 10] = [
+const DATES: [(&str, &str); 11] = [
+    ("finding", "found_at"),
     ("run", "started_at"),
     ("run", "finished_at"),
     ("site", "last_visited"),

@@ -3,17 +3,20 @@
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-use super::values::Json;
+use super::values::{Json, Lenient};
 use super::{Result, Store, Window};
 use crate::conduct::terms::Reception;
 use crate::config::Job;
-use crate::jobs::monitor::Snapshot;
-use crate::jobs::{Examined, Finding, Rule};
+use crate::jobs::monitor::{RECENT_DAYS, Snapshot};
+use crate::jobs::{DatedFinding, Examined, Finding, JobStanding, Rule, Turnout};
 use crate::lifecycle::{BodyId, RunId, UrlId};
-use crate::time::Timestamp;
+use crate::safe_text::shell_word;
+use crate::time::{DAY, Timestamp};
 
 /// How many of a site's scores make its trend.
 const TREND: usize = 12;
+/// The findings of site `?1` from run `?2` on, less the vacancies that have closed by `?3`.
+const LISTED: &str = "finding.site = ?1 AND finding.run >= ?2 AND (open_until IS NULL OR open_until > ?3)";
 
 /// A job's last visit to a site that ran its course.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,6 +29,7 @@ pub struct LastVisit {
     pub newest_url: Option<UrlId>,
 }
 
+/// Reports keep it, so later fields have defaults.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FindingRow {
     pub site: String,
@@ -38,36 +42,30 @@ pub struct FindingRow {
     pub job: Job,
     pub run: RunId,
     pub page_score: Option<u8>,
+    #[serde(default)]
+    pub found_at: Option<Timestamp>,
+    /// The further elements of the page that have the very same fault.
+    #[serde(default)]
+    pub repeats: Vec<String>,
+    /// The two versions that a change of text lies between, while the store has both.
+    #[serde(default)]
+    pub versions: Option<(u32, u32)>,
+    #[serde(default)]
+    pub open_until: Option<Timestamp>,
+    #[serde(skip)]
+    pub page: UrlId,
 }
 
-/// Where one site's job stands.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct JobStanding {
-    pub site: String,
-    pub name: String,
-    pub job: Job,
-    /// The last run to visit it.
-    pub run: RunId,
-    pub findings: u64,
-    pub is_blocked: bool,
-    /// An audit's latest scores, the oldest first.
-    pub trend: Vec<u8>,
-}
+impl FindingRow {
+    /// The command that shows a change of text in full.
+    pub fn diff_command(&self) -> Option<String> {
+        let (from, to) = self.versions?;
+        Some(format!("gleaner diff {} --from {from} --to {to}", shell_word(&self.url)))
+    }
 
-impl JobStanding {
-    /// One line for people.
-    pub fn summary(&self) -> String {
-        let count =
-            |what: &str| format!("{} {what}{}", self.findings, if self.findings == 1 { "" } else { "s" });
-        match (self.job, self.trend.as_slice()) {
-            _ if self.is_blocked => format!("{}: we were blocked", self.job),
-            (Job::Audit, [.., before, now]) => {
-                format!("audit: score {now} (was {before}), {}", count("finding"))
-            }
-            (Job::Audit, [now]) => format!("audit: score {now}, {}", count("finding")),
-            (Job::Monitor, _) if self.findings == 0 => "monitor: nothing has changed".to_owned(),
-            _ => format!("{}: {}", self.job, count("finding")),
-        }
+    /// Whether two are listed under one heading: they are of one page, and of one visit to it.
+    pub fn is_beside(&self, other: &Self) -> bool {
+        (&self.url, self.run, self.rule.is_hindrance()) == (&other.url, other.run, other.rule.is_hindrance())
     }
 }
 
@@ -78,6 +76,8 @@ pub struct PageScore {
     /// Before it last differed.
     pub earlier_score: Option<u8>,
     pub reading_age: Option<u8>,
+    /// When the page last answered.
+    pub checked_at: Option<Timestamp>,
 }
 
 impl Store {
@@ -132,19 +132,22 @@ impl Store {
             .map(drop)
     }
 
-    /// Replaces a site's findings. Changes, which a monitor reports once, stay as its history.
+    /// Replaces a site's findings. A monitor's changes stay, as its history.
     pub fn save_findings(
         &self,
         site: &str,
         run: RunId,
-        findings: &[(UrlId, Finding)],
+        findings: &[(UrlId, DatedFinding)],
         visit: Option<&LastVisit>,
     ) -> Result<()> {
         self.execute("DELETE FROM finding WHERE site = ? AND NOT is_change", [site])?;
-        for (url, Finding { rule, detail, element, fix }) in findings {
+        for (url, DatedFinding { finding, found_at, repeats, versions, open_until }) in findings {
+            let Finding { rule, detail, element, fix } = finding;
+            let (is_change, versions) = (rule.is_change(), versions.map(Json));
             self.execute(
-                "INSERT INTO finding (site, run, url, rule, is_change, detail, element, fix) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                params![site, run, url, rule, rule.is_change(), detail, element, fix],
+                "INSERT INTO finding (site, run, url, rule, is_change, detail, element, fix, found_at, repeats, versions, open_until)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                params![site, run, url, rule, is_change, detail, element, fix, found_at, Json(repeats), versions, open_until],
             )?;
         }
         self.execute(
@@ -161,53 +164,119 @@ impl Store {
     }
 
     /// Every listed site that a job other than the harvest has visited, by id, unless it is excluded.
-    pub fn job_standings(&self) -> Result<Vec<JobStanding>> {
-        let sql = "SELECT site.id, name, job, job_site.run,
-                          (SELECT count(*) FROM shown_finding WHERE site = site.id AND run = job_site.run),
-                          coalesce(last_visit ->> 'reception' = 'TurnedAway', 0),
-                          (SELECT json_group_array(score ORDER BY run) FROM
-                              (SELECT run, score FROM site_score WHERE site = site.id ORDER BY run DESC LIMIT ?))
-                   FROM job_site JOIN site ON site.id = job_site.site WHERE is_listed AND job != 'harvest'
+    pub fn job_standings(&self, now: Timestamp) -> Result<Vec<JobStanding>> {
+        let sql = "SELECT site.id, name, job, job_site.run, last_visited, last_visit, coalesce(is_complete, 1),
+                          coalesce((SELECT min(run) FROM shown_finding WHERE site = site.id AND is_change
+                                    AND job = 'monitor' AND found_at >= last_visited - ?), job_site.run)
+                   FROM job_site JOIN site ON site.id = job_site.site
+                   LEFT JOIN visit ON visit.run = job_site.run AND visit.site = site.id
+                   WHERE is_listed AND job != 'harvest'
                    AND EXISTS (SELECT 1 FROM url WHERE site = site.id AND admission = 'start' AND gone_reason IS NOT 'excluded')
                    ORDER BY site.id";
-        self.all(sql, [TREND], |row| {
-            let (site, name, job, run, findings, is_blocked, Json(trend)) = row.try_into()?;
-            Ok(JobStanding { site, name, job, run, findings, is_blocked, trend })
-        })
+        let recent = (DAY * RECENT_DAYS).as_millis() as u64;
+        let mut standings = self.all(sql, [recent], |row| {
+            let (site, name, job, run, visited_at, Lenient(visit), is_complete, listed_from) =
+                row.try_into()?;
+            let reception = Option::map(visit, |visit: LastVisit| visit.reception);
+            let turnout = match reception {
+                Some(Reception::NoAnswer(_)) if is_complete => Turnout::NoAnswer,
+                _ if is_complete => Turnout::Answered,
+                _ => Turnout::CutShort,
+            };
+            Ok(JobStanding {
+                site,
+                name,
+                job,
+                run,
+                findings: 0,
+                is_blocked: reception == Some(Reception::TurnedAway),
+                trend: Vec::new(),
+                visited_at,
+                turnout,
+                scored_in: None,
+                listed_from,
+                listed: 0,
+            })
+        })?;
+        standings.iter_mut().try_for_each(|standing| self.add_figures(standing, now))?;
+        Ok(standings)
+    }
+
+    fn add_figures(&self, standing: &mut JobStanding, now: Timestamp) -> Result<()> {
+        let sql = format!(
+            "SELECT count(*) FILTER (WHERE run = ?4), count(*) FROM shown_finding AS finding WHERE {LISTED}"
+        );
+        let values = params![standing.site, standing.listed_from, now, standing.run];
+        (standing.findings, standing.listed) = self.one(&sql, values, |row| row.try_into())?;
+        let sql = "SELECT score, run, started_at FROM site_score JOIN run ON run.id = site_score.run
+                   WHERE site = ? ORDER BY site_score.run DESC LIMIT ?";
+        let scores: Vec<(u8, RunId, Timestamp)> =
+            self.all(sql, params![standing.site, TREND], |row| row.try_into())?;
+        standing.scored_in = scores.first().map(|&(_, run, at)| (run, at));
+        standing.trend = scores.iter().rev().map(|(score, ..)| *score).collect();
+        Ok(())
     }
 
     /// A site's findings from runs `from` on: the newest run first, then the worst page.
-    pub fn findings(&self, site: &str, from: RunId, window: Window) -> Result<Vec<FindingRow>> {
-        let sql = "SELECT url.url, rule, finding.detail, element, fix, job, finding.run, score
-                   FROM shown_finding AS finding JOIN url ON url.id = finding.url JOIN site ON site.id = finding.site
-                   LEFT JOIN examination ON examination.url = url.id
-                   WHERE finding.site = ? AND finding.run >= ?
-                   ORDER BY finding.run DESC, rule NOT IN ('blocked', 'no_answer'), score, finding.id LIMIT ? OFFSET ?";
-        self.all(sql, params![site, from, window.take, window.skip], |row| {
-            let (url, rule, detail, element, fix, job, run, page_score) = row.try_into()?;
-            let wcag = Rule::wcag(rule).map(str::to_owned);
+    pub fn findings(
+        &self,
+        site: &str,
+        from: RunId,
+        now: Timestamp,
+        window: Window,
+    ) -> Result<Vec<FindingRow>> {
+        let sql = format!(
+            "SELECT url.id, url.url, rule, finding.detail, element, fix, job, finding.run, score, found_at, repeats, open_until,
+                    (SELECT versions FROM version WHERE version.url = url.id AND number = versions ->> 0
+                     AND url.gone_reason IS NOT 'excluded')
+             FROM shown_finding AS finding JOIN url ON url.id = finding.url JOIN site ON site.id = finding.site
+             LEFT JOIN examination ON examination.url = url.id WHERE {LISTED}
+             ORDER BY finding.run DESC, rule NOT IN ('blocked', 'no_answer'), score, finding.id LIMIT ?4 OFFSET ?5"
+        );
+        self.all(&sql, params![site, from, now, window.take, window.skip], |row| {
+            let (
+                page,
+                url,
+                rule,
+                detail,
+                element,
+                fix,
+                job,
+                run,
+                score,
+                found_at,
+                Json(repeats),
+                open_until,
+                Lenient(versions),
+            ) = row.try_into()?;
             Ok(FindingRow {
                 site: site.to_owned(),
                 url,
                 rule,
                 detail,
                 element,
-                wcag,
+                wcag: Rule::wcag(rule).map(str::to_owned),
                 fix,
                 job,
                 run,
-                page_score,
+                page_score: Option::filter(score, |_| !Rule::is_hindrance(rule)),
+                found_at,
+                repeats,
+                versions,
+                open_until,
+                page,
             })
         })
     }
 
     /// The worst first.
     pub fn page_scores(&self, site: &str, most: u32) -> Result<Vec<PageScore>> {
-        let sql = "SELECT url.url, score, earlier_score, reading_age FROM url JOIN examination ON examination.url = url.id
+        let sql = "SELECT url.url, score, earlier_score, reading_age, last_checked
+                   FROM url JOIN examination ON examination.url = url.id
                    WHERE site = ? AND state = 'live' AND score IS NOT NULL ORDER BY score, url.id LIMIT ?";
         self.all(sql, params![site, most], |row| {
-            let (url, score, earlier_score, reading_age) = row.try_into()?;
-            Ok(PageScore { url, score, earlier_score, reading_age })
+            let (url, score, earlier_score, reading_age, checked_at) = row.try_into()?;
+            Ok(PageScore { url, score, earlier_score, reading_age, checked_at })
         })
     }
 }

@@ -42,7 +42,7 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row};
 pub use bodies::{Packed, sha256};
 pub use browse::{Listed, ListedChange, ListedTrouble, Window};
 pub use feed::{ExportRow, Original, Selection};
-pub use findings::{FindingRow, JobStanding, LastVisit, PageScore};
+pub use findings::{FindingRow, LastVisit, PageScore};
 pub use health::{Mute, Overdue, SiteRow, TroubleRow, VisitSummary};
 pub use history::{PagedText, Version};
 pub use index::IndexBatch;
@@ -62,6 +62,7 @@ pub use upkeep::Verdict;
 pub use versions::{CurrentVersion, VersionSource};
 
 use crate::catalogue::topic::TopicFinder;
+pub use crate::jobs::JobStanding;
 pub use crate::lifecycle::{BodyId, ChangeKind, GoneReason, Outcome, Record, RunId, State, Trouble, UrlId};
 use migrations::{FORMAT_VERSION, SCHEMA};
 

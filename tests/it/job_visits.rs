@@ -29,8 +29,13 @@ fn findings(world: &World, more: &[&str]) -> Vec<String> {
     lines
 }
 
+/// Those of the last run.
 pub fn changes(world: &World) -> Vec<String> {
-    findings(world, &[]).into_iter().filter(|line| !line.starts_with("ownership")).collect()
+    let last = world.json(&["report", "--json"])[0]["run"].as_u64().unwrap();
+    findings(world, &["--since", &(last - 1).to_string()])
+        .into_iter()
+        .filter(|line| !line.starts_with("ownership"))
+        .collect()
 }
 
 pub fn sitemap(world: &World, paths: &[&str]) {
@@ -165,7 +170,7 @@ fn a_monitor_reports_each_kind_of_change_once() {
         "title_changed /title",
     ];
     assert_eq!(changes(&world), expected);
-    assert!(world.stdout(&["findings"]).contains("“This is /text.” became “This is /text, open at 9.”"));
+    assert!(world.stdout(&["findings"]).contains("This is /text.” became “Page This is /text, open at 9.”"));
 
     world.crawl_after(1);
     assert_eq!(changes(&world), [""; 0]);

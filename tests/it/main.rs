@@ -19,6 +19,7 @@ mod getting_started;
 mod gone;
 mod harness;
 mod help;
+mod job_findings;
 mod job_visits;
 mod large_bodies;
 mod media_types;

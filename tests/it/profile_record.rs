@@ -28,7 +28,7 @@ fn profile(pages: &[(&str, &str)]) -> Vec<String> {
     let now = Timestamp::from_http_date("Sat, 02 Jan 2027 12:00:00 GMT").unwrap();
     record(&evidence.collect::<Vec<_>>(), now)
         .iter()
-        .map(|(path, value)| format!("{}: {} @ {path}", value.rule, value.detail))
+        .map(|value| format!("{}: {} @ {}", value.finding.rule, value.finding.detail, value.page))
         .collect()
 }
 
@@ -174,6 +174,10 @@ fn people_are_known_without_a_list_of_their_names() {
         "Little Zephyr, 7, loves it.",
         "It is run in Siobhan Okonkwo's memory.",
         "Thanks go to J. Okafor.",
+        "Support is given by john smith every week.",
+        "Sessions are led by siobhan okonkwo.",
+        "Please ask for mrs okafor.",
+        "We thank mark okafor.",
     ] {
         let page =
             format!("<p>Kaleido Scope runs Lego Therapy in Market Rasen and Milton Keynes. {sentence}");
@@ -258,4 +262,87 @@ fn areas_are_whole_places() {
         values("area", "/about", page),
         ["Brighton and Hove", "Stoke-on-Trent", "Tyne and Wear", "the South East", "Ryedale"]
     );
+}
+
+#[test]
+fn lower_case_words_are_not_all_taken_for_names() {
+    let text =
+        "Clubs are run by experienced mentors for children with severe epilepsy, who mark their progress.";
+    assert_eq!(values("description", "/about", &format!("<p>{text}")), [text]);
+}
+
+fn roles(page: &str) -> Vec<String> {
+    values("open_role", "/jobs", &format!("<meta charset=utf-8><h1>Work for us</h1>{page}"))
+}
+
+#[test]
+fn every_role_under_a_vacancies_heading_is_listed_however_it_is_laid_out() {
+    let titles = [
+        "Teacher of the Deaf",
+        "Minibus Escort",
+        "Cook",
+        "Waking Night Staff",
+        "Midday Meals Supervisor",
+        "Volunteer Coordinator",
+        "IT Technician",
+        "Teaching Assistant (Level 3)",
+    ];
+    for (opening, item, closing) in [
+        ("<ul>", "<li>TITLE</li>", "</ul>"),
+        ("<ul>", "<li>TITLE – £24,000 – closes 15 January 2027.</li>", "</ul>"),
+        ("<ul>", "<li><a href=/v>TITLE</a><ul><li>Qualified driver<li>Free parking</ul></li>", "</ul>"),
+        (
+            "",
+            "<h3>TITLE</h3><p>Join a friendly group.</p><h4>The ideal teacher</h4>",
+            "<h3>How to apply</h3>",
+        ),
+        ("", "<p><strong>TITLE</strong></p><p><b>Contract:</b> permanent</p><p>Salary: £24,000</p>", ""),
+        ("<table><tr><td>Role<td>Base<td>Closing date", "<tr><td>TITLE<td>Dover<td>15/01/2027", "</table>"),
+    ] {
+        let list = titles.map(|title| item.replace("TITLE", title)).concat();
+        let page = format!(
+            "<h2>Current vacancies</h2>{opening}{list}{closing}<h2>Benefits</h2><ul><li>Personal mentor</ul>"
+        );
+        assert_eq!(roles(&page), titles, "{item}");
+    }
+    let about = "<h2>Leaders</h2><ul><li>Chief Executive</ul><h2>Vacancies</h2><ul><li>Caretaker</ul>";
+    assert_eq!(values("open_role", "/about", about), ["Caretaker"]);
+}
+
+#[test]
+fn what_only_stands_among_vacancies_is_no_role() {
+    let page = "<h2>Vacancies</h2><h3>Care</h3><ul><li>Support Worker<li>Volunteer Driver<li>Bronagh Devlin\
+                <li><a href=/f.doc>Application form</a></ul><h3>Teaching</h3><p>There are no vacancies.</p>\
+                <ul><li>Free parking<li>Friendly colleagues</ul>";
+    assert_eq!(roles(page), ["Support Worker"]);
+}
+
+/// Today is 2 January 2027.
+#[test]
+fn a_role_that_has_closed_or_passed_its_date_is_left_out() {
+    for (advert, is_open) in [
+        ("<p>Closing date: 1 January 2027", false),
+        ("<p>Closing date: 2 January 2027", true),
+        ("<p>Applications close at noon on Friday 18<sup>th</sup> December.", false),
+        ("<p>Apply by 15th Jan", true),
+        ("<dl><dt>Deadline<dd>December 4, 2026</dl>", false),
+        ("<p>Closes 01/02/27", true),
+        ("<p>Closes 02.01.2026", false),
+        ("<p>Posted 1 December 2026. Closing date: 2027-02-01", true),
+        ("<p>Closing date: to be confirmed. Start date: 1 September 2026", true),
+        ("<p>This position has now been filled.", false),
+        ("<p>We are no longer accepting applications.", false),
+        ("<p>CLOSED", false),
+        ("<p>Open until the post is filled. The centre is closed on Sundays.", true),
+    ] {
+        let page = format!("<h2>Vacancies</h2><h3>Nurse</h3>{advert}<h3>Tutor</h3>");
+        assert_eq!(roles(&page), if is_open { &["Nurse", "Tutor"][..] } else { &["Tutor"] }, "{advert}");
+    }
+    for list in [
+        "<ul><li>Nurse (closed)<li>Cook – position filled<li><del>Driver</del><li>Tutor</ul>",
+        "<table><tr><th>Post<th>Closes<tr><td>Nurse<td>1 Dec 2026<tr><td>Tutor<td>1 Feb 2027</table>",
+        "<ul><li>Tutor, closed 1 May 2026<li>Tutor, closes 1 Feb 2027</ul><h2>Expired vacancies</h2><ul><li>Nurse</ul>",
+    ] {
+        assert_eq!(roles(&format!("<h2>Vacancies</h2>{list}")), ["Tutor"], "{list}");
+    }
 }

@@ -7,6 +7,7 @@ mod images;
 mod language;
 mod reading_age;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -15,8 +16,9 @@ pub use language::WordList;
 
 use self::document::Document;
 use super::passages::passages;
-use super::{Finding, Rule};
+use super::{DatedFinding, Finding, Rule};
 use crate::extract::html::{Node, Page};
+use crate::time::Timestamp;
 
 /// A page with more faults of one kind than this has a fault in its template.
 const MOST_OF_A_RULE: usize = 100;
@@ -30,6 +32,25 @@ pub struct PageAudit {
     pub score: u8,
     /// In years. A page with little prose has none.
     pub reading_age: Option<u8>,
+}
+
+impl PageAudit {
+    /// The findings as they are listed: the costliest kind first, and each only once, with its repeats.
+    pub fn listed(&self, found_at: Timestamp) -> Vec<DatedFinding> {
+        let mut kinds: Vec<_> = self.findings.chunk_by(|a, b| a.rule == b.rule).collect();
+        kinds.sort_by_key(|kind| Reverse((weight(kind[0].rule), kind.len())));
+        let mut listed: Vec<DatedFinding> = Vec::new();
+        for finding in kinds.into_iter().flatten() {
+            let is_same = |first: &&mut DatedFinding| {
+                (first.finding.rule, &first.finding.detail) == (finding.rule, &finding.detail)
+            };
+            match listed.iter_mut().find(is_same) {
+                Some(first) => first.repeats.extend(finding.element.clone()),
+                None => listed.push(finding.clone().dated(found_at)),
+            }
+        }
+        listed
+    }
 }
 
 pub fn examine(page: &Page, words: &WordList) -> PageAudit {

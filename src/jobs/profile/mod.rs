@@ -1,5 +1,7 @@
 //! The organisation profile: one record, drawn from a few pages, in which every field cites its page.
 
+mod closing;
+mod job_titles;
 mod lists;
 mod names;
 mod people;
@@ -14,6 +16,7 @@ use std::collections::HashSet;
 use scraper::Html;
 use serde::{Deserialize, Serialize};
 
+use closing::Closing;
 use names::Names;
 pub use topic::Topic;
 
@@ -54,7 +57,7 @@ struct Clue {
     /// The words round it, which tell whose it is.
     beside: String,
     /// When a vacancy closes.
-    until: Option<Timestamp>,
+    closing: Option<Closing>,
 }
 
 /// The most trusted first.
@@ -88,7 +91,7 @@ impl Clues {
         if value.is_empty() || self.found.len() >= MOST_CLUES {
             return None;
         }
-        self.found.push(Clue { field, value, source, beside: String::new(), until: None });
+        self.found.push(Clue { field, value, source, beside: String::new(), closing: None });
         self.found.last_mut()
     }
 
@@ -96,9 +99,9 @@ impl Clues {
         self.note(field, source, value);
     }
 
-    fn add_until(&mut self, field: Rule, source: Source, value: &str, until: Option<Timestamp>) {
-        if let Some(clue) = self.note(field, source, value) {
-            clue.until = until;
+    fn add_role(&mut self, source: Source, title: &str, beside: &str, closing: Option<Closing>) {
+        if let Some(clue) = self.note(Rule::OpenRole, source, title) {
+            (clue.beside, clue.closing) = (shortened(beside, LONGEST_VALUE), closing);
         }
     }
 
@@ -115,19 +118,44 @@ pub struct Evidence<'a, Citation> {
     pub clues: &'a Clues,
 }
 
+/// One value of a record.
+pub struct Value<Citation> {
+    pub page: Citation,
+    pub finding: Finding,
+    /// When a role closes, or the last of those that make the organisation a hiring one.
+    pub open_until: Option<Timestamp>,
+}
+
+impl Clue {
+    fn open_until(&self, now: Timestamp) -> Option<Timestamp> {
+        self.closing.map(|closing| closing.moment(now))
+    }
+}
+
 /// The record: each value with the page that it came from. A field that no page gives is left out.
-pub fn record<Citation: Copy>(pages: &[Evidence<Citation>], now: Timestamp) -> Vec<(Citation, Finding)> {
+pub fn record<Citation: Copy>(pages: &[Evidence<Citation>], now: Timestamp) -> Vec<Value<Citation>> {
     // Only with the organisation's name can its words be told from a person's.
     let name = own_names(pages, now);
-    let names = Names::besides(name.first().map_or("", |(_, clue)| &clue.value));
-    let roles = candidates(pages, Rule::OpenRole, &names, now);
+    let own_name = name.first().map_or("", |(_, clue)| &clue.value);
+    let names = Names::besides(own_name);
+    let roles = candidates(
+        pages,
+        Rule::OpenRole,
+        &Names::besides(&format!("{own_name} {}", job_titles::JOB_WORDS)),
+        now,
+    );
     let mut record = Vec::new();
     for (field, most) in FIELDS {
-        let mut found =
-            if field == Rule::Name { name.clone() } else { candidates(pages, field, &names, now) };
+        let mut found = match field {
+            Rule::Name => name.clone(),
+            Rule::OpenRole => roles.clone(),
+            _ => candidates(pages, field, &names, now),
+        };
         // Open roles settle whether it is hiring, whatever the page says besides.
         if let Some(&(evidence, _)) = roles.first().filter(|_| field == Rule::Hiring) {
-            record.push((evidence.page, Finding::new(field, "yes")));
+            let ends: Option<Vec<_>> = roles.iter().map(|(_, role)| role.open_until(now)).collect();
+            let open_until = ends.and_then(|ends| ends.into_iter().max());
+            record.push(Value { page: evidence.page, finding: Finding::new(field, "yes"), open_until });
             continue;
         }
         // Each page has roles of its own, but one list of services or places is better than two merged.
@@ -135,12 +163,11 @@ pub fn record<Citation: Copy>(pages: &[Evidence<Citation>], now: Timestamp) -> V
         found.retain(|(_, clue)| field == Rule::OpenRole || Some(clue.source) == best);
         let mut seen = HashSet::new();
         found.retain(|(_, clue)| seen.insert(clue.value.to_lowercase()));
-        record.extend(
-            found
-                .into_iter()
-                .take(most)
-                .map(|(evidence, clue)| (evidence.page, Finding::new(field, &clue.value))),
-        );
+        record.extend(found.into_iter().take(most).map(|(evidence, clue)| Value {
+            page: evidence.page,
+            finding: Finding::new(field, &clue.value),
+            open_until: clue.open_until(now),
+        }));
     }
     record
 }
@@ -176,12 +203,12 @@ fn candidates<'a, Citation>(
         .filter(|(page, clue)| clue.field == field && is_believed(page.clues.topic, clue))
         .filter_map(|(page, clue)| Some((page, people::impersonal(clue, names)?)))
         .collect();
-    let closed: HashSet<_> = found
-        .iter()
-        .filter(|(_, clue)| clue.until.is_some_and(|end| end < now))
-        .map(|(_, clue)| clue.value.clone())
-        .collect();
-    found.retain(|(_, clue)| !closed.contains(&clue.value));
+    // A role that has closed may be named again with no date. Only a later date shows it to be open again.
+    let has_closed = |clue: &Clue| clue.open_until(now).map(|end| end <= now);
+    let closed = found.iter().filter(|(_, clue)| has_closed(clue) == Some(true));
+    let closed: HashSet<_> = closed.map(|(_, clue)| clue.value.to_lowercase()).collect();
+    found
+        .retain(|(_, clue)| !has_closed(clue).unwrap_or_else(|| closed.contains(&clue.value.to_lowercase())));
     found.sort_by_key(|(page, clue)| {
         (clue.source, page.clues.topic != Topic::best_for(field), page.clues.topic)
     });

@@ -17,7 +17,7 @@ pub const PREMISES: &[&str] = &[
 const SURNAMES_TOO: &[&str] = &[
     "lane", "hall", "park", "close", "young", "best", "bright", "day", "short", "small", "little", "friend",
     "child", "north", "west", "church", "english", "banks", "wells", "mills", "bridges", "gates", "summers",
-    "meadows",
+    "meadows", "cook", "porter", "gardener", "warden", "steward", "clerk", "chaplain",
 ];
 /// How words end that have a capital only because they begin a sentence.
 const OPENING_ENDINGS: &[&str] =
@@ -66,6 +66,11 @@ const AFTER_A_NAME: &[&str] = &[
     "who", "aged", "is", "was", "has", "had", "set", "founded", "started", "began", "leads", "runs",
     "joined", "says", "said",
 ];
+/// First names that are ordinary words in lower case.
+const WORDS_TOO: &[&str] =
+    &["mark", "sue", "rob", "jack", "carol", "heather", "harry", "nick", "sally", "matt"];
+/// Two unknown words after one of these are a name even in lower case.
+const BEFORE_ANY_NAME: &[&str] = &["by", "call", "contact", "named", "called"];
 /// What stands between the parts of a name.
 const PARTICLES: &[&str] = &["de", "da", "di", "van", "von", "der", "al", "el", "bin", "ap", "le"];
 const FIRST_NAMES: &str = include_str!("first_names.txt");
@@ -100,7 +105,35 @@ impl Names {
 
     pub fn are_in(&self, text: &str) -> bool {
         let all = self.read(text);
-        (0..all.len()).any(|at| starts_a_name(&all[..at], &all[at], &all[at + 1..]))
+        (0..all.len()).any(|at| {
+            starts_a_name(&all[..at], &all[at], &all[at + 1..])
+                || self.starts_one_in_lower_case(&all[..at], &all[at..])
+        })
+    }
+
+    /// With no capital to go by, it takes a known first name, a title, or two unknown words that are introduced.
+    fn starts_one_in_lower_case(&self, before: &[Word], rest: &[Word]) -> bool {
+        let is_unknown = |word: &Word| {
+            word.text.chars().all(|letter| letter.is_lowercase() || matches!(letter, '\'' | '’'))
+                && !is_ordinary(word.text)
+                && !is_known_place(word.text)
+                && !self.own.contains(word.text)
+        };
+        let may_be_a_name = |word: &Word| {
+            is_unknown(word)
+                && word.is_joined
+                && !["ing", "ed", "ly", "ive", "ous", "ful"].iter().any(|end| word.text.ends_with(end))
+        };
+        let (word, next) = (&rest[0], rest.get(1));
+        let is_a_first_name =
+            || FIRST_NAMES.split_ascii_whitespace().any(|name| name.eq_ignore_ascii_case(word.text));
+        let has_a_surname = next.is_some_and(may_be_a_name);
+        match word.text {
+            "mr" | "mrs" | "ms" | "dr" => next.is_some_and(|next| next.is_joined),
+            _ if !is_unknown(word) => false,
+            _ if is_a_first_name() => has_a_surname || !WORDS_TOO.contains(&word.text),
+            _ => may_be_a_name(word) && has_a_surname && is_introduced(before, BEFORE_ANY_NAME),
+        }
     }
 
     /// "Ada Obi", and not "Obi Therapy" or "Kaleido".
@@ -197,6 +230,14 @@ fn is_unexplained(before: &[Word], word: &Word, after: &[Word]) -> bool {
     word.kind == Kind::Suspect && !names_a_thing && !is_a_town
 }
 
+fn is_introduced(before: &[Word], leads: &[&str]) -> bool {
+    let is_a_pair = |a: &Word, b: &Word| {
+        PAIRS_BEFORE_A_NAME.iter().any(|pair| is_among(a.text, &pair[..1]) && is_among(b.text, &pair[1..]))
+    };
+    before.last().is_some_and(|last| is_among(last.text, leads))
+        || matches!(before, [.., a, b] if is_a_pair(a, b))
+}
+
 fn starts_a_name(before: &[Word], word: &Word, after: &[Word]) -> bool {
     let last = before.last().map_or("", |last| last.text);
     let next = after.first().filter(|next| next.is_joined);
@@ -206,9 +247,8 @@ fn starts_a_name(before: &[Word], word: &Word, after: &[Word]) -> bool {
     if !is_unexplained(before, word, after) {
         return false;
     }
-    let is_introduced = word.is_joined && is_among(last, BEFORE_A_NAME)
-        || is_among(last, OFFICES)
-        || matches!(before, [.., a, b] if PAIRS_BEFORE_A_NAME.iter().any(|pair| is_among(a.text, &pair[..1]) && is_among(b.text, &pair[1..])));
+    let is_introduced =
+        is_introduced(before, if word.is_joined { BEFORE_A_NAME } else { &[] }) || is_among(last, OFFICES);
     let is_followed = after.first().is_some_and(|next| AFTER_A_NAME.contains(&next.text));
     let is_capitals = |word: &Word| !word.text.contains(char::is_lowercase);
     let has_a_surname = next.is_some_and(|next| {

@@ -1,12 +1,10 @@
 //! schema.org data, as JSON-LD.
 
-use chrono::NaiveDate;
 use scraper::Html;
 use serde_json::Value;
 
-use super::{Clues, Source, text};
+use super::{Closing, Clues, Source, text};
 use crate::jobs::Rule;
-use crate::time::{DAY, Timestamp};
 
 /// How the names of schema.org's kinds of organisation end.
 const ORGANISATIONS: &[&str] = &[
@@ -40,13 +38,8 @@ pub fn read(tree: &Html, clues: &mut Clues) -> Vec<String> {
             if is_a(thing, &["Person"]) {
                 people.extend(name(thing));
             } else if is_a(thing, &["JobPosting"]) {
-                let closes = thing["validThrough"].as_str().and_then(end_of_day);
-                clues.add_until(
-                    Rule::OpenRole,
-                    Source::SchemaOrg,
-                    &string(&thing["title"]).unwrap_or_default(),
-                    closes,
-                );
+                let closing = thing["validThrough"].as_str().and_then(Closing::on_date_in);
+                clues.add_role(Source::SchemaOrg, &string(&thing["title"]).unwrap_or_default(), "", closing);
             } else if is_a(thing, ORGANISATIONS) {
                 // An organisation that is another's funder, member or parent is not the site's own, nor is a second.
                 if matches!(property, "" | "@graph" | "publisher" | "mainEntity" | "about" | "provider")
@@ -136,9 +129,4 @@ fn address(place: &Value) -> Option<String> {
         .iter()
         .filter_map(|part| string(&place[part]));
     string(place).or_else(|| Some(parts.collect::<Vec<_>>().join(", ")))
-}
-
-fn end_of_day(date: &str) -> Option<Timestamp> {
-    let (day, _) = NaiveDate::parse_and_remainder(date, "%F").ok()?;
-    Some(Timestamp::from(day.and_hms_opt(0, 0, 0)?.and_utc()) + DAY)
 }

@@ -125,8 +125,7 @@ impl Topic {
     pub(super) fn speaks_of(self, field: Rule) -> bool {
         match field {
             Rule::Service => matches!(self, Self::Services | Self::Home | Self::About),
-            Rule::OpenRole => matches!(self, Self::Careers | Self::JobBoard),
-            Rule::Hiring => self != Self::Partners,
+            Rule::Hiring | Rule::OpenRole => self != Self::Partners,
             Rule::Description | Rule::Name => matches!(self, Self::Home | Self::About),
             _ => !matches!(self, Self::Partners | Self::JobBoard),
         }

@@ -27,7 +27,7 @@ const INFLECTIONS: [(&str, &str); 10] = [
 /// Endings that names do not have.
 const ORDINARY_ENDINGS: &[&str] = &[
     "tion", "sion", "ment", "lness", "eness", "ical", "ional", "ology", "ologist", "apy", "apist", "ship",
-    "ility",
+    "ility", "ician", "iatrist",
 ];
 const PARTS_OF_PLACES: &[&str] = &[
     "the", "north", "south", "east", "west", "northern", "southern", "eastern", "western", "central", "mid",

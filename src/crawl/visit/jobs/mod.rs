@@ -16,11 +16,12 @@ use super::walk::{Stop, Walk};
 use crate::conduct::terms::{PROFILE_REQUESTS, Reception};
 use crate::config::Job;
 use crate::crawl::{Result, due};
-use crate::jobs::{Finding, Question, Rule};
+use crate::jobs::{DatedFinding, Finding, Question, Rule};
 use crate::lifecycle::{Departure, Event, Record, Trouble, UrlId};
 use crate::store::LastVisit;
+use crate::time::Timestamp;
 
-type Findings = Vec<(UrlId, Finding)>;
+type Findings = Vec<(UrlId, DatedFinding)>;
 
 enum Kind {
     Audit,
@@ -94,7 +95,7 @@ impl Inspection {
         }
         let records = cx.records()?;
         let mut findings = hindrances(cx, &records, is_healthy);
-        let was_turned_away = findings.iter().any(|(_, finding)| finding.rule == Rule::Blocked);
+        let was_turned_away = findings.iter().any(|(_, dated)| dated.finding.rule == Rule::Blocked);
         let newest_url = last.as_ref().and_then(|last| last.newest_url);
         findings.extend(match &self.kind {
             Kind::Monitor(monitor) => monitor.changes(cx, &self.examiner, &records, newest_url)?,
@@ -136,12 +137,15 @@ fn hindrances(cx: SiteContext, records: &[Record], is_healthy: bool) -> Findings
     let hindrance = |record: &Record| {
         let (trouble, detail) = (record.check.trouble()?, record.check.detail.as_deref().unwrap_or_default());
         // A page that robots.txt keeps from everyone is the owner's choice, and is on the report already.
-        if record.check.is_refused() && (record.is_start() || trouble != Trouble::RobotsDisallowed) {
-            Some((record.id, Finding::new(Rule::Blocked, format!("we were blocked: {detail}"))))
-        } else {
-            (record.is_start() && !is_healthy)
-                .then(|| (record.id, Finding::new(Rule::NoAnswer, format!("we got no page: {detail}"))))
-        }
+        let finding =
+            if record.check.is_refused() && (record.is_start() || trouble != Trouble::RobotsDisallowed) {
+                Finding::new(Rule::Blocked, format!("we were blocked: {detail}"))
+            } else if record.is_start() && !is_healthy {
+                Finding::new(Rule::NoAnswer, format!("we got no page: {detail}"))
+            } else {
+                return None;
+            };
+        Some((record.id, finding.dated(cx.now())))
     };
     records.iter().filter(|record| record.check.run == Some(cx.run)).filter_map(hindrance).collect()
 }
@@ -149,4 +153,9 @@ fn hindrances(cx: SiteContext, records: &[Record], is_healthy: bool) -> Findings
 /// Whether a page is in the harvest and was there when last asked for.
 fn is_current(record: &Record) -> bool {
     record.is_live() && record.check.trouble() != Some(Trouble::NotFound)
+}
+
+/// When our copy of a page was last known to be right.
+fn last_seen(cx: SiteContext, record: &Record) -> Timestamp {
+    record.check.last_checked.unwrap_or_else(|| cx.now())
 }

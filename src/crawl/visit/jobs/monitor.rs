@@ -17,9 +17,10 @@ use crate::crawl::visit::walk::Walk;
 use crate::fetch::RobotsFile;
 use crate::jobs::monitor::{self, Content, PROOF_PATH, Snapshot};
 use crate::jobs::preview::EngineRules;
-use crate::jobs::{Examined, Question, Rule};
+use crate::jobs::{DatedFinding, Examined, Question, Rule};
 use crate::lifecycle::reach::AwayLinks;
 use crate::lifecycle::{Absence, Outcome, Record, Trouble, UrlId};
+use crate::report::{Diff, Mark, Passage};
 
 #[derive(Default)]
 pub(super) struct Monitor {
@@ -157,17 +158,17 @@ impl Monitor {
                     || before.is_some()
                     || newest_url.is_some_and(|newest| record.id > newest)
             });
+            findings.extend(found.into_iter().map(|finding| (record.id, finding.dated(cx.now()))));
             if let (Some(old), Some(new)) = (before.and_then(|before| before.content), &after.content)
                 && old.version != new.version
             {
-                let text = |version| cx.store.text_of_version(record.id, version);
-                found.push(monitor::text_change(&text(old.version)?, &text(new.version)?));
+                findings.push((record.id, text_change(cx, record, old.version, new.version)?));
             }
-            findings.extend(found.into_iter().map(|finding| (record.id, finding)));
             cx.store.save_snapshot(record.id, &after)?;
         }
         let home = records.iter().find(|record| record.is_start() && record.is_live());
-        let unproved = self.unproved_token.as_deref().map(monitor::ownership_unproved);
+        let unproved =
+            self.unproved_token.as_deref().map(|token| monitor::ownership_unproved(token).dated(cx.now()));
         findings.extend(home.map(|home| home.id).zip(unproved));
         Ok(findings)
     }
@@ -207,6 +208,18 @@ impl Monitor {
             _ => None,
         }
     }
+}
+
+fn text_change(cx: SiteContext, record: &Record, from: u32, to: u32) -> Result<DatedFinding> {
+    let without = |passage: &Passage, mark| -> String {
+        let pieces = passage.pieces.iter().filter(|piece| piece.mark != mark);
+        pieces.map(|piece| format!("{} ", piece.text)).collect()
+    };
+    let passages = Diff::of(cx.store, record, Some(from), Some(to))?.map(|diff| diff.passages);
+    let wordings: Vec<_> = (passages.iter().flatten())
+        .map(|passage| (without(passage, Mark::Added), without(passage, Mark::Removed)))
+        .collect();
+    Ok(DatedFinding { versions: Some((from, to)), ..monitor::text_change(&wordings).dated(cx.now()) })
 }
 
 fn redirect_targets(records: &[Record]) -> HashSet<UrlId> {

@@ -5,15 +5,15 @@ use std::collections::{BTreeMap, HashMap};
 use url::Url;
 
 use super::examiner::Examiner;
-use super::{Findings, check_chosen, is_current};
+use super::{Findings, check_chosen, is_current, last_seen};
 use crate::conduct::terms::PROFILE_PAGES;
 use crate::config::HostPattern;
 use crate::crawl::Result;
 use crate::crawl::visit::site_context::SiteContext;
 use crate::crawl::visit::stock;
 use crate::crawl::visit::walk::Walk;
-use crate::jobs::Examined;
-use crate::jobs::profile::{self, Evidence, Topic};
+use crate::jobs::profile::{self, Evidence, Topic, Value};
+use crate::jobs::{DatedFinding, Examined};
 use crate::lifecycle::Record;
 use crate::lifecycle::reach::AwayLinks;
 
@@ -79,9 +79,12 @@ pub(super) fn findings(cx: SiteContext, examiner: &Examiner, records: &[Record])
         .iter()
         .filter(|record| is_current(record))
         .filter_map(|record| match examiner.answers.get(&record.id)? {
-            Examined::Profile(clues) => Some(Evidence { page: record.id, clues }),
+            Examined::Profile(clues) => Some(Evidence { page: record, clues }),
             _ => None,
         })
         .collect();
-    profile::record(&pages, cx.now())
+    let dated = |Value { page, finding, open_until }: Value<&Record>| {
+        (page.id, DatedFinding { open_until, ..finding.dated(last_seen(cx, page)) })
+    };
+    profile::record(&pages, cx.now()).into_iter().map(dated).collect()
 }

@@ -4,10 +4,10 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
-use super::exclude::host_of;
 use super::exit::Usage;
 use super::output::{print, tell};
 use crate::config::{Config, Exclusion, ExclusionWatch, Exclusions, HostPattern};
+use crate::maintain::exclude::host_of;
 use crate::report;
 use crate::store::{CrawlLock, Holdings, Store};
 use crate::time::Clock;

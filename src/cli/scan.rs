@@ -39,7 +39,12 @@ pub struct Args {
 pub async fn run(config: &Config, args: Args) -> anyhow::Result<ExitCode> {
     match (args.url, args.ban, args.unban) {
         (Some(WebAddress(url)), ..) => {
-            let request = ScanRequest { url, requester: Requester::CommandLine, is_fresh: args.fresh };
+            let request = ScanRequest {
+                url,
+                requester: Requester::CommandLine,
+                is_fresh: args.fresh,
+                may_be_loopback: true,
+            };
             match crawl::scan(config, request, Network::default(), &std::env::current_exe()?).await? {
                 Ok(scan) if args.json => print_json(&scan)?,
                 Ok(scan) => print(&in_words(&scan))?,

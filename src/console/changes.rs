@@ -4,16 +4,19 @@ use std::time::{Duration, Instant};
 
 use askama::Template;
 use serde::Deserialize;
+use strum::IntoEnumIterator;
 
 use super::diff::marked;
-use super::links::{Href, PageNumber, Pager};
-use super::wording::{counted, described, number};
+use super::links::{Figure, Figures, Href, PageNumber, Pager};
+use super::wording::{counted, described, number, sentence};
 use super::{Error, Page, Result, Tab, View};
+use crate::catalogue::document_type::DocumentType;
 use crate::report::{Diff, Mark, Passage};
-use crate::store::{ChangeKind, ListedChange, Run, RunId};
+use crate::store::{ChangeFilter, ChangeKind, ListedChange, Run, RunId};
 
 const CHANGES_TO_A_PAGE: u64 = 25;
-const RUNS_OFFERED: u32 = 60;
+const RUNS_OFFERED: i64 = 60;
+const SITES_OFFERED: usize = 500;
 /// Once a list has spent this long on comparing, its other changes have only their links.
 const TIME_FOR_PREVIEWS: Duration = Duration::from_millis(300);
 const PIECES_PREVIEWED: usize = 9;
@@ -33,7 +36,7 @@ impl ChangeList {
         let (started, mut rows) = (Instant::now(), Vec::new());
         for change in changes {
             let mut preview = None;
-            if change.kind == ChangeKind::Changed && started.elapsed() < TIME_FOR_PREVIEWS {
+            if change.has_diff && started.elapsed() < TIME_FOR_PREVIEWS {
                 let diff =
                     Diff::of(&view.store, &view.store.record(change.of.id)?, None, Some(change.version))?;
                 preview = diff.ok().and_then(|diff| diff.passages.into_iter().next()).map(shortened);
@@ -67,42 +70,72 @@ fn shortened(mut passage: Passage) -> Passage {
 pub struct Query {
     run: Option<RunId>,
     kind: Option<ChangeKind>,
+    site: Option<String>,
+    #[serde(rename = "type")]
+    document_type: Option<DocumentType>,
     page: PageNumber,
 }
 
 #[derive(Template)]
 #[template(path = "console/templates/changes.html")]
-struct Changes {
-    run: RunId,
+struct Changes<'a> {
+    filter: &'a ChangeFilter,
     runs: Vec<Run>,
-    /// The name, count and link of each kind of change, and whether it is the one shown.
-    kinds: Vec<(&'static str, u64, Href, bool)>,
+    /// The id and name of each site to choose from. None if there are too many, and an id has to be typed.
+    sites: Option<Vec<(String, String)>>,
+    figures: Figures,
     list: ChangeList,
     pager: Pager,
 }
 
+impl Changes<'_> {
+    fn site(&self) -> &str {
+        self.filter.site.as_deref().unwrap_or_default()
+    }
+
+    /// Each type, and whether it is chosen.
+    fn types(&self) -> Vec<(DocumentType, bool)> {
+        DocumentType::iter().map(|kind| (kind, Some(kind) == self.filter.document_type)).collect()
+    }
+}
+
+/// All the changes that pass `filter`, and then those of each kind.
+pub fn figures(view: &View, filter: &ChangeFilter, list: &Href) -> Result<Vec<Figure>> {
+    let counts = view.store.change_counts(filter)?;
+    let all = Figure::new("All", counts.values().sum::<u64>(), list.clone()).shown_if(filter.kind.is_none());
+    let kinds = [ChangeKind::Changed, ChangeKind::Gone, ChangeKind::New].map(|kind| {
+        let count = counts.get(&kind).copied().unwrap_or_default();
+        Figure::new(sentence(kind), count, list.with("kind", kind)).shown_if(filter.kind == Some(kind))
+    });
+    Ok(std::iter::once(all).chain(kinds).collect())
+}
+
 pub fn show(view: &View, query: Query) -> Result<Page> {
-    let runs = view.store.recent_runs(RUNS_OFFERED)?;
+    let mut runs = view.store.recent_runs(u32::MAX)?;
     let last = runs.first().map(|run| run.id).unwrap_or_default();
     if let Some(run) = query.run.filter(|run| !(1..=last.0).contains(&run.0)) {
         return Err(Error::NotFound(format!("There has been no run {run}.")));
     }
     let run = query.run.unwrap_or(last);
-    let counts = view.store.change_counts(run)?;
-    let count = |kind: Option<ChangeKind>| -> u64 {
-        counts.iter().filter(|(own, _)| kind.is_none_or(|kind| kind == *own)).map(|(_, count)| count).sum()
-    };
-    let link = |kind: Option<ChangeKind>| {
-        Href::to("/changes").with("run", run).with("kind", kind.map_or("", Into::into))
-    };
-    let kinds = [
-        ("All", None),
-        ("Changed", Some(ChangeKind::Changed)),
-        ("Gone", Some(ChangeKind::Gone)),
-        ("New", Some(ChangeKind::New)),
-    ];
-    let kinds = kinds.map(|(name, kind)| (name, count(kind), link(kind), kind == query.kind)).into();
-    let pager = Pager::of_size(CHANGES_TO_A_PAGE, &link(query.kind), query.page, count(query.kind));
-    let list = ChangeList::with_diffs(view, view.store.changes(run, query.kind, pager.window())?)?;
-    Page::new(Tab::Changes, "Changes", &Changes { run, runs, kinds, list, pager })
+    runs.retain(|other| other.id == run || last.0 - other.id.0 < RUNS_OFFERED);
+    let site = query.site.map(|id| view.site(&id)).transpose()?;
+    let id = site.as_ref().map(|(id, _)| id.clone());
+    let filter = ChangeFilter { run, kind: query.kind, site: id, document_type: query.document_type };
+
+    let all = (Href::to("/changes").with("run", run))
+        .with("site", filter.site.as_deref().unwrap_or_default())
+        .with("type", filter.document_type.map_or("", Into::into));
+    let figures = figures(view, &filter, &all)?;
+    let shown = figures.iter().find(|figure| figure.is_shown).unwrap_or(&figures[0]);
+    let pager = Pager::of_size(CHANGES_TO_A_PAGE, &shown.list, query.page, shown.count);
+    let list = ChangeList::with_diffs(view, view.store.changes(&filter, pager.window())?)?;
+    let sites = (view.allowlist.sites.len() <= SITES_OFFERED).then(|| {
+        let listed = view.allowlist.sites.iter().map(|site| (site.id.clone(), site.name.clone()));
+        let mut sites: Vec<_> = listed.chain(site).collect();
+        sites.sort_by_cached_key(|(id, name)| (name.to_lowercase(), id.clone()));
+        sites.dedup();
+        sites
+    });
+    let page = Changes { filter: &filter, runs, sites, figures: Figures { all: figures }, list, pager };
+    Page::new(Tab::Changes, "Changes", &page)
 }

@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::wording::number;
-use crate::store::{Run, Totals};
+use crate::store::{self, ChangeFilter, ChangeKind, Run, Store, Totals};
 
 /// From the top of the plot to its base, in pixels.
 const HEIGHT: f64 = 150.0;
@@ -38,9 +38,15 @@ impl Bar {
 }
 
 impl Chart {
-    pub fn of(newest_first: Vec<Run>) -> Self {
-        let runs: Vec<(Totals, Run)> =
-            newest_first.into_iter().rev().filter_map(|run| Some((run.totals?, run))).collect();
+    pub fn of(store: &Store, newest_first: Vec<Run>) -> store::Result<Self> {
+        let mut runs: Vec<(Totals, Run)> = Vec::new();
+        for (totals, run) in newest_first.into_iter().rev().filter_map(|run| Some((run.totals?, run))) {
+            // A run's own totals still count what has since been excluded, which its list of changes leaves out.
+            let counts = store.change_counts(&ChangeFilter::of(run.id))?;
+            let [new, changed, gone] = [ChangeKind::New, ChangeKind::Changed, ChangeKind::Gone]
+                .map(|kind| counts.get(&kind).copied().unwrap_or_default());
+            runs.push((Totals { new, changed, gone, ..totals }, run));
+        }
         let series =
             |totals: &Totals| [("new", totals.new), ("changed", totals.changed), ("gone", totals.gone)];
         let top = round_up(
@@ -57,7 +63,7 @@ impl Chart {
             });
             Bar { blocks: blocks.collect(), middle: MARGIN + slot * (place as f64 + 0.5), run, totals }
         };
-        Self { bars: runs.into_iter().enumerate().map(bar).collect(), top, slot }
+        Ok(Self { bars: runs.into_iter().enumerate().map(bar).collect(), top, slot })
     }
 
     /// The height and the value of each grid line.

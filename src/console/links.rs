@@ -86,3 +86,36 @@ impl Pager {
         format!("{first} to {last} of {total}")
     }
 }
+
+/// A count, and the link to the list that it counts.
+pub struct Figure {
+    pub name: String,
+    pub count: u64,
+    pub list: Href,
+    /// Its list is the one on this page.
+    pub is_shown: bool,
+}
+
+impl Figure {
+    pub fn new(name: impl Into<String>, count: impl TryInto<u64>, list: Href) -> Self {
+        Self { name: name.into(), count: count.try_into().unwrap_or_default(), list, is_shown: false }
+    }
+
+    pub fn shown_if(self, is_shown: bool) -> Self {
+        Self { is_shown, ..self }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "console/templates/figures.html")]
+pub struct Figures {
+    pub all: Vec<Figure>,
+}
+
+impl askama::filters::HtmlSafe for Figures {}
+
+impl FromIterator<Figure> for Figures {
+    fn from_iter<All: IntoIterator<Item = Figure>>(all: All) -> Self {
+        Self { all: all.into_iter().collect() }
+    }
+}

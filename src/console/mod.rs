@@ -4,13 +4,17 @@
 //! give it a line in `router`. A `Tab` puts it in the menu. A handler that must wait for something
 //! takes `State<Arc<Console>>`, and ends by calling `Console::answer`.
 
+mod address;
 mod blocked;
 mod changes;
 mod chart;
 mod diff;
 mod document;
+mod edit;
+mod edits;
 mod findings;
 mod guard;
+mod health;
 mod links;
 mod overview;
 mod page;
@@ -20,6 +24,7 @@ mod schools;
 mod search;
 mod site;
 mod sites;
+mod suggestions;
 mod view;
 mod wording;
 
@@ -27,8 +32,8 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::rejection::QueryRejection;
-use axum::extract::{Query, State};
+use axum::extract::State;
+use axum::http::Uri;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::{MethodRouter, get};
 use serde::de::DeserializeOwned;
@@ -36,8 +41,8 @@ use tokio::net::TcpListener;
 
 use guard::Hosts;
 use page::{Answer, Error, Page, Result, Tab};
-pub use view::Console;
 use view::View;
+pub use view::{Console, Options};
 
 /// Serves until the process ends. `names` are further host names that the console answers to.
 pub async fn serve(console: Console, listener: TcpListener, names: Vec<String>) -> std::io::Result<()> {
@@ -62,12 +67,15 @@ fn router() -> Router<Arc<Console>> {
         .route("/original", page(document::download))
         .route("/findings", page(findings::show))
         .route("/scan", page(scan::show).post(scan::submit))
+        .route("/suggestions", page(suggestions::show))
+        .route("/edit", page(edit::show).post(edit::submit))
         .route(
             "/style.css",
             asset("text/css; charset=utf-8", concat!(include_str!("style.css"), include_str!("reading.css"))),
         )
         .route("/icon.svg", asset("image/svg+xml", include_str!("icon.svg")))
-        .fallback(async || Error::NotFound("There is no page at this address.".into()))
+        .method_not_allowed_fallback(async || Error::TakesNoForm)
+        .fallback(async |uri: Uri| Error::NoSuchPage(Tab::meant_by(uri.path())))
 }
 
 /// A page that is made from the store and the query string.
@@ -76,8 +84,8 @@ where
     Asked: DeserializeOwned + Send + 'static,
     Made: Answer + 'static,
 {
-    get(move |State(console): State<Arc<Console>>, asked: Result<Query<Asked>, QueryRejection>| {
-        console.answer(move |view| show(view, asked.map_err(|fault| Error::BadRequest(fault.body_text()))?.0))
+    get(move |State(console): State<Arc<Console>>, uri: Uri| {
+        console.answer(move |view| show(view, address::query(&uri)?))
     })
 }
 

@@ -1,55 +1,68 @@
-//! Last night at a glance.
+//! Last night at a glance: how it went, and the to-do list.
 
 use askama::Template;
 use serde::Deserialize;
+use strum::IntoEnumIterator;
 
-use super::changes::ChangeList;
+use super::changes::{self, ChangeList};
 use super::chart::Chart;
-use super::wording::{counted, number};
-use super::{Page, Result, Tab, View};
-use crate::report::Cause;
-use crate::store::{ChangeKind, CrawlLock, Run, RunState, SiteStanding, Totals, Trouble, Window};
+use super::edits::Origin;
+use super::health::{TaskLine, tag};
+use super::links::{Figure, Figures, Href};
+use super::wording::{counted, number, sentence, with_code};
+use super::{Page, Result, Tab, View, blocked};
+use crate::estate::{Estate, Outlook};
+use crate::lifecycle::health::Health;
+use crate::store::{ChangeFilter, Run, Window};
 
 const RUNS_CHARTED: u32 = 14;
 const CHANGES_SHOWN: Window = Window { skip: 0, take: 5 };
+/// The tasks in view, and those folded away below them. The list of sites has any more.
+const TASKS_SHOWN: usize = 10;
+const TASKS_FOLDED: usize = 200;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Query {}
 
 /// The one part of a report that is wanted here.
-#[derive(Deserialize)]
-struct Alarms {
-    alarms: Vec<String>,
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Warnings {
+    warnings: Vec<String>,
 }
 
 #[derive(Template)]
 #[template(path = "console/templates/overview.html")]
-struct Overview {
-    run: Run,
-    /// A word for how the run stands, and the class that colours it.
-    standing: (&'static str, &'static str),
-    visits: (u64, u64),
-    totals: Totals,
-    alarms: Vec<String>,
+struct Overview<'a> {
+    estate: &'a Estate,
+    run: &'a Run,
+    warnings: Vec<String>,
+    all_tasks: u64,
+    tasks: Vec<TaskLine>,
+    folded_tasks: Vec<TaskLine>,
+    figures: Figures,
+    requests: u64,
     chart: Chart,
     changes: ChangeList,
-    troubles: Vec<(Trouble, u64)>,
-    sites: Vec<SiteStanding>,
+    healths: Vec<(Health, u64)>,
 }
 
-impl Overview {
-    fn sum(&self, count: fn(&SiteStanding) -> u64) -> String {
-        number(self.sites.iter().map(count).sum::<u64>())
+impl Overview<'_> {
+    /// Only a good night is green.
+    fn tone(&self) -> &'static str {
+        match self.estate.night.outlook {
+            Outlook::Good => "good",
+            Outlook::Running => "plain",
+            outlook if outlook.is_alarming() => "bad",
+            _ => "warn",
+        }
     }
 
-    fn holdings(&self) -> [(&'static str, String); 3] {
+    fn holdings(&self) -> [(&'static str, u64); 2] {
+        let sites = || self.estate.sites.iter();
         [
-            (
-                "Sites visited",
-                format!("{} of {}", self.sum(|site| site.last_visited.is_some().into()), self.sum(|_| 1)),
-            ),
-            ("Pages", self.sum(|site| site.pages)),
-            ("Documents", self.sum(|site| site.documents)),
+            ("Pages", sites().map(|site| site.pages).sum()),
+            ("Documents", sites().map(|site| site.documents).sum()),
         ]
     }
 }
@@ -65,52 +78,51 @@ struct Welcome {
 }
 
 pub fn show(view: &View, _: Query) -> Result<Page> {
-    let store = &view.store;
-    let Some(run) = store.last_run()? else {
-        return Page::new(Tab::Overview, "Overview", &Welcome { sites: view.allowlist.sites.len() as u64 });
+    let (store, estate) = (&view.store, view.estate()?);
+    let Some(run) = &estate.night.run else {
+        return Page::new(Tab::Overview, "Overview", &Welcome { sites: estate.sites.len() as u64 });
     };
-    let standing = match run.state {
-        RunState::Open if CrawlLock::holder(&view.config.data).is_some() => ("Running", "good"),
-        RunState::Open => ("Interrupted", "warn"),
-        RunState::Finished => ("Finished", "good"),
-        RunState::Abandoned => ("Abandoned", "warn"),
-        RunState::Failed => ("Failed", "bad"),
+    let todo = estate.todo();
+    let all_tasks = todo.len() as u64;
+    let line = |task: crate::estate::Task| {
+        let site = estate.site(&task.site);
+        TaskLine::new(view, task, site, Origin::Overview)
     };
-    let mut alarms =
-        store.report::<Alarms>(Some(run.id))?.map(|(report, _)| report.alarms).unwrap_or_default();
-    let waiting = store.outbox()?.len() as u64;
-    if waiting > 0 {
-        alarms.push(format!(
-            "{} could not be emailed. Run “gleaner report --send”.",
-            counted(waiting, "report")
-        ));
-    }
-    let troubles = store.trouble_counts(None)?;
+    let mut tasks: Vec<_> = todo.into_iter().take(TASKS_SHOWN + TASKS_FOLDED).map(line).collect();
+    // In an outage of our own, no site's line is the thing to do.
+    let in_view = if estate.night.outlook == Outlook::OurNetwork { 0 } else { TASKS_SHOWN };
+    let folded_tasks = tasks.split_off(in_view.min(tasks.len()));
+
+    let mut figures =
+        changes::figures(view, &ChangeFilter::of(run.id), &Href::to("/changes").with("run", run.id))?;
+    figures.remove(0);
+    figures.extend(blocked::main_figures(estate.troubles.counts(), &Href::to("/blocked")));
+    let healths = Health::iter().map(|health| (health, estate.with_health(health) as u64));
     let overview = Overview {
-        standing,
-        visits: store.visits_done(run.id)?,
-        totals: run.totals.map_or_else(|| totals_so_far(view, &run, &troubles), Ok)?,
-        alarms,
-        chart: Chart::of(store.recent_runs(RUNS_CHARTED)?),
-        changes: ChangeList::with_diffs(view, store.changes(run.id, None, CHANGES_SHOWN)?)?,
-        troubles,
-        sites: store.standings(&view.allowlist)?,
+        estate: &estate,
         run,
+        warnings: warnings(view, run)?,
+        all_tasks,
+        tasks,
+        folded_tasks,
+        figures: figures.into_iter().map(|figure: Figure| figure.shown_if(false)).collect(),
+        requests: store.requests_spent(run.id)?,
+        chart: Chart::of(store, store.recent_runs(RUNS_CHARTED)?)?,
+        changes: ChangeList::with_diffs(view, store.changes(&ChangeFilter::of(run.id), CHANGES_SHOWN)?)?,
+        healths: healths.filter(|(_, count)| *count > 0).collect(),
     };
     Page::new(Tab::Overview, "Overview", &overview)
 }
 
-fn totals_so_far(view: &View, run: &Run, troubles: &[(Trouble, u64)]) -> Result<Totals> {
-    let mut totals = Totals { requests: view.store.requests_spent(run.id)?, ..Totals::default() };
-    for (kind, count) in view.store.change_counts(run.id)? {
-        *match kind {
-            ChangeKind::New => &mut totals.new,
-            ChangeKind::Changed => &mut totals.changed,
-            ChangeKind::Gone => &mut totals.gone,
-        } = count;
+fn warnings(view: &View, run: &Run) -> Result<Vec<String>> {
+    let report = view.store.report::<Warnings>(Some(run.id))?;
+    let mut warnings = report.map(|(report, _)| report.warnings).unwrap_or_default();
+    let waiting = view.store.outbox()?.len() as u64;
+    if waiting > 0 {
+        warnings.push(format!(
+            "{} could not be emailed. Run `gleaner report --send`.",
+            counted(waiting, "report")
+        ));
     }
-    for (trouble, count) in troubles {
-        *if trouble.is_block() { &mut totals.blocked } else { &mut totals.failed } += count;
-    }
-    Ok(totals)
+    Ok(warnings)
 }

@@ -12,8 +12,8 @@ use axum::response::Response;
 use serde::Deserialize;
 use tokio::sync::Semaphore;
 
+use super::address::web_address;
 use super::{Console, Error, Page, Result, Tab, View};
-use crate::config::{Config, WebAddress};
 use crate::crawl::{self, NotScanned, Requester, ScanRequest};
 use crate::fetch::{Network, Refusal};
 use crate::jobs::scan::Scan;
@@ -45,20 +45,21 @@ pub async fn submit(
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     form: Result<Form<Fields>, FormRejection>,
 ) -> Result<(StatusCode, Response)> {
-    let Form(Fields { url, fresh }) = form.map_err(|fault| Error::BadRequest(fault.body_text()))?;
-    let address = if url.contains("://") { url.parse() } else { format!("https://{}", url.trim()).parse() };
+    let Form(Fields { url, fresh }) = form.map_err(|_| Error::BadForm)?;
+    let address = web_address(&url);
     let outcome = match (address, SCANS_IN_HAND.try_acquire()) {
         (Err(fault), _) => Err((StatusCode::BAD_REQUEST, fault)),
         (_, Err(_)) => Err((
             StatusCode::TOO_MANY_REQUESTS,
             "too many scans are running. Try again in a moment".to_owned(),
         )),
-        (Ok(WebAddress(url)), Ok(turn)) => {
-            let request =
-                ScanRequest { url, requester: Requester::Console(peer.ip()), is_fresh: fresh.is_some() };
+        (Ok(url), Ok(turn)) => {
+            let (requester, may_be_loopback) =
+                (Requester::Console(peer.ip()), console.options.may_scan_loopback);
+            let request = ScanRequest { url, requester, is_fresh: fresh.is_some(), may_be_loopback };
             let console = console.clone();
             // The turn goes with the thread, which outlives a request that is dropped.
-            let work = move || (scan_on_this_thread(&console.config, request), drop(turn)).0;
+            let work = move || (scan_on_this_thread(&console, request), drop(turn)).0;
             tokio::task::spawn_blocking(work).await??.map_err(refusal)
         }
     };
@@ -70,11 +71,11 @@ pub async fn submit(
 }
 
 /// The gate cannot move between threads, so it has a runtime to itself.
-fn scan_on_this_thread(config: &Config, request: ScanRequest) -> Result<Result<Scan, NotScanned>> {
+fn scan_on_this_thread(console: &Console, request: ScanRequest) -> Result<Result<Scan, NotScanned>> {
     let failed = |cause: std::io::Error| Error::Scan(cause.into());
-    let program = std::env::current_exe().map_err(failed)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
-    let scanned = runtime.block_on(crawl::scan(config, request, Network::default(), &program));
+    let scanned =
+        runtime.block_on(crawl::scan(&console.config, request, Network::default(), &console.options.program));
     runtime.shutdown_background();
     scanned.map_err(|cause| Error::Scan(cause.into()))
 }

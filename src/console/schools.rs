@@ -1,14 +1,37 @@
 //! Which schools have a SEND information report, and why we lack the others'.
 
+use std::collections::HashMap;
+
 use askama::Template;
 use serde::Deserialize;
 use strum::{Display, EnumIter, IntoEnumIterator};
 
-use super::links::{Href, PageNumber, Pager};
-use super::wording::number;
+use super::health::cause;
+use super::links::{Figure, Figures, Href, PageNumber, Pager};
+use super::wording::{counted, with_code};
 use super::{Page, Result, Tab, View};
 use crate::config::{HostPattern, Job, SiteKind};
-use crate::store::{ReportLead, SiteStanding};
+use crate::estate::Standing;
+use crate::lifecycle::health::Health;
+use crate::report::Cause;
+use crate::scope::Admission;
+use crate::store::{ReportLead, Trouble, Unseen, UnseenPage};
+
+/// A link with only these words leads to the school's own SEND page, and not to the council's or a charity's.
+const OF_ITS_SEND_PAGE: &[&str] = &[
+    "send",
+    "sen",
+    "d",
+    "special",
+    "educational",
+    "needs",
+    "and",
+    "disabilities",
+    "disability",
+    "inclusion",
+    "information",
+    "our",
+];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, Display, EnumIter)]
 #[serde(rename_all = "snake_case")]
@@ -23,20 +46,6 @@ enum Verdict {
 }
 
 impl Verdict {
-    /// A school that kept us out is never said to have no report.
-    fn of(school: &SiteStanding, lead: Option<&ReportLead>) -> Self {
-        match lead {
-            Some(ReportLead::Held(_)) => Self::Found,
-            Some(ReportLead::Unlisted(_)) => Self::Unlisted,
-            Some(ReportLead::Unfetched(_)) => Self::Unread,
-            None if school.last_visited.is_none() => Self::Unvisited,
-            None if school.pages + school.documents == 0 && school.blocked + school.failed > 0 => {
-                Self::Unread
-            }
-            None => Self::Missing,
-        }
-    }
-
     fn label(self) -> &'static str {
         match self {
             Self::Missing => "No report found",
@@ -50,18 +59,76 @@ impl Verdict {
     fn advice(self) -> &'static str {
         match self {
             Self::Missing => {
-                "Nothing that we read on these sites is called a SEND information report. Look for yourself before you tell a school."
+                "Our last visit to each was whole and unhindered, and nothing in it is called a SEND information report. Look for yourself before you tell a school."
             }
             Self::Unlisted => {
-                "These schools link to a report on another host. To fetch it, add that host to the school’s document_hosts."
+                "These schools link to a report on another host. To fetch it, add that host to the school’s `document_hosts`."
             }
-            Self::Unread => {
-                "The report or the whole site was blocked or failing, so this says nothing about the school."
-            }
+            Self::Unread => "We have not seen all of these sites, so this says nothing about the schools.",
             Self::Unvisited => "No crawl has reached these schools yet.",
             Self::Found => "We hold a page or a document that is called a SEND information report.",
         }
     }
+}
+
+struct School {
+    standing: Standing,
+    verdict: Verdict,
+    lead: Option<ReportLead>,
+    /// What kept us from seeing all of its site.
+    hindrance: Option<String>,
+}
+
+impl School {
+    /// `unseen` tells of a page of its site that we have not read.
+    fn judge(standing: Standing, lead: Option<ReportLead>, unseen: Option<String>) -> Self {
+        let is_out_of_reach =
+            standing.health.is_lost() || matches!(standing.health, Health::Excluded | Health::Stale);
+        let hindrance = (is_out_of_reach.then(|| standing.health_detail.clone())).or(unseen).or_else(|| {
+            (!standing.was_seen_whole)
+                .then(|| "our last visit ended before it had seen the whole site".into())
+        });
+        let verdict = match &lead {
+            Some(ReportLead::Held(_)) => Verdict::Found,
+            _ if standing.health == Health::Excluded => Verdict::Unread,
+            Some(ReportLead::Unlisted(_)) => Verdict::Unlisted,
+            Some(ReportLead::Unfetched(_)) => Verdict::Unread,
+            None if standing.last_visited.is_none() => Verdict::Unvisited,
+            None if hindrance.is_some() => Verdict::Unread,
+            None => Verdict::Missing,
+        };
+        let lead = lead.filter(|_| verdict == Verdict::Found || standing.health != Health::Excluded);
+        Self { standing, verdict, lead, hindrance: hindrance.filter(|_| verdict == Verdict::Unread) }
+    }
+}
+
+/// For each school that has one, a page that could hold or link to its report, and why we have not read it.
+fn unseen_pages(view: &View) -> Result<HashMap<String, String>> {
+    let mut unseen = HashMap::new();
+    for (site, url, text) in view.store.unfollowed_school_links()? {
+        let mut words =
+            text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).peekable();
+        if words.peek().is_some() && words.all(|word| OF_ITS_SEND_PAGE.contains(&&*word.to_lowercase())) {
+            unseen.insert(
+                site,
+                format!("its link “{text}” leads to {}, which is not listed for it", HostPattern::of(&url)),
+            );
+        }
+    }
+    for UnseenPage { site, url, admission, why } in view.store.unseen_school_pages()? {
+        let is_a_guess = admission == Admission::Plain;
+        let said = match why {
+            // A broken link hides nothing, and most sites keep crawlers from some page or send them elsewhere.
+            Unseen::Trouble(Trouble::NotFound) => continue,
+            Unseen::Trouble(Trouble::RobotsDisallowed) | Unseen::Redirects if is_a_guess => continue,
+            Unseen::Trouble(trouble) => format!("{url}: {}", Cause::from(trouble).name),
+            Unseen::NeedsBrowser => format!("{url} needs a browser, and has shown us nothing"),
+            Unseen::Redirects => format!("{url} redirects to an address that we do not follow"),
+            Unseen::Unread => format!("{url} is stored, and its text has not been read yet"),
+        };
+        unseen.insert(site, said);
+    }
+    Ok(unseen)
 }
 
 #[derive(Default, Deserialize)]
@@ -75,32 +142,30 @@ pub struct Query {
 #[template(path = "console/templates/schools.html")]
 struct Schools {
     shown: Verdict,
-    counts: Vec<(Verdict, u64)>,
+    figures: Figures,
     has_schools: bool,
-    rows: Vec<(SiteStanding, Option<ReportLead>)>,
+    rows: Vec<School>,
     pager: Pager,
 }
 
 pub fn show(view: &View, query: Query) -> Result<Page> {
-    let mut leads = view.store.report_leads()?;
-    let mut schools = view.store.standings(&view.allowlist)?;
-    schools.retain(|site| site.kind == SiteKind::School && site.job == Job::Harvest);
-    schools.sort_by(|a, b| a.name.cmp(&b.name));
-    let with_lead = |school: SiteStanding| {
-        let lead = leads.remove(&school.id);
-        (school, lead)
+    let (mut leads, mut unseen) = (view.store.report_leads()?, unseen_pages(view)?);
+    let mut sites = view.estate()?.sites;
+    sites.retain(|site| site.kind == SiteKind::School && site.job == Job::Harvest);
+    sites.sort_by(|a, b| a.name.cmp(&b.name));
+    let judge = |site: Standing| {
+        let (lead, unseen) = (leads.remove(&site.id), unseen.remove(&site.id));
+        School::judge(site, lead, unseen)
     };
-    let mut rows: Vec<_> = schools.into_iter().map(with_lead).collect();
-    let count = |verdict| {
-        rows.iter().filter(|(school, lead)| Verdict::of(school, lead.as_ref()) == verdict).count() as u64
+    let mut rows: Vec<_> = sites.into_iter().map(judge).collect();
+    let list = |verdict: Verdict| Href::to("/schools").with("show", verdict);
+    let figure = |verdict: Verdict| {
+        let count = rows.iter().filter(|school| school.verdict == verdict).count();
+        Figure::new(verdict.label(), count, list(verdict)).shown_if(verdict == query.show)
     };
-    let counts = Verdict::iter().map(|verdict| (verdict, count(verdict))).collect();
-    let has_schools = !rows.is_empty();
-    rows.retain(|(school, lead)| Verdict::of(school, lead.as_ref()) == query.show);
-    let pager = Pager::new(&Href::to("/schools").with("show", query.show), query.page, rows.len() as u64);
-    Page::new(
-        Tab::Schools,
-        "Schools",
-        &Schools { shown: query.show, counts, has_schools, rows: pager.cut(rows), pager },
-    )
+    let (figures, has_schools) = (Verdict::iter().map(figure).collect(), !rows.is_empty());
+    rows.retain(|school| school.verdict == query.show);
+    let pager = Pager::new(&list(query.show), query.page, rows.len() as u64);
+    let page = Schools { shown: query.show, figures, has_schools, rows: pager.cut(rows), pager };
+    Page::new(Tab::Schools, "Schools", &page)
 }

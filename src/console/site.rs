@@ -1,40 +1,93 @@
-//! One site, and what is held from it.
+//! One site: its health, and what is held from it.
 
 use askama::Template;
 use serde::Deserialize;
+use strum::Display;
 
-use super::links::{Href, PageNumber, Pager};
-use super::wording::{described, number};
-use super::{Error, Page, Result, Tab, View};
-use crate::config::Site;
-use crate::store::{Listed, SiteStanding};
+use super::edits::Origin;
+use super::health::{TaskLine, cause, tag};
+use super::links::{Figure, Figures, Href, PageNumber, Pager};
+use super::wording::{described, with_code};
+use super::{Page, Result, Tab, View, blocked};
+use crate::config::{Job, Site};
+use crate::estate::Standing;
+use crate::lifecycle::health::Health;
+use crate::store::Listed;
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+enum Holding {
+    Pages,
+    Documents,
+}
 
 #[derive(Deserialize)]
 pub struct Query {
     id: String,
+    show: Option<Holding>,
     #[serde(default)]
     page: PageNumber,
+}
+
+impl Query {
+    pub fn of(id: &str) -> Self {
+        Self { id: id.to_owned(), show: None, page: PageNumber::default() }
+    }
 }
 
 #[derive(Template)]
 #[template(path = "console/templates/site.html")]
 struct SitePage<'a> {
-    site: &'a Site,
-    standing: SiteStanding,
+    id: &'a str,
+    /// None once it is off the allowlist.
+    listing: Option<(&'a Site, &'a Standing)>,
+    task: Option<TaskLine>,
+    notes: Vec<String>,
+    figures: Figures,
+    shown: Option<Holding>,
     rows: Vec<Listed>,
     pager: Pager,
+    may_edit: bool,
 }
 
 pub fn show(view: &View, query: Query) -> Result<Page> {
-    let unlisted = || Error::NotFound(format!("The allowlist has no site “{}”.", query.id));
-    let site = view.allowlist.site(&query.id).ok_or_else(unlisted)?;
-    let standing = view.store.standings(&view.allowlist)?.into_iter().find(|standing| standing.id == site.id);
-    let live = view.store.live_on_site(&site.id)?;
-    let pager = Pager::new(&Href::to("/site").with("id", &site.id), query.page, live.len() as u64);
-    let rows = pager.cut(live).into_iter().map(|id| view.store.listed(id)).collect::<Result<_, _>>()?;
-    Page::new(
-        Tab::Sites,
-        &site.name,
-        &SitePage { site, standing: standing.ok_or_else(unlisted)?, rows, pager },
-    )
+    let ((id, name), estate) = (view.site(&query.id)?, view.estate()?);
+    let standing = estate.site(&id);
+    let task =
+        standing.and_then(Standing::task).map(|task| TaskLine::new(view, task, standing, Origin::Site));
+
+    let (mut live, all) = (view.store.live_on_site(&id)?, Href::to("/site").with("id", &id));
+    let holding = |is_document| if is_document { Holding::Documents } else { Holding::Pages };
+    let mut figures =
+        Vec::from([("Pages", Holding::Pages), ("Documents", Holding::Documents)].map(|(name, kind)| {
+            let count = live.iter().filter(|(_, is_document)| holding(*is_document) == kind).count();
+            Figure::new(name, count, all.with("show", kind)).shown_if(query.show == Some(kind))
+        }));
+    let of_site = Href::to("/blocked").with("site", &id);
+    figures.extend(standing.into_iter().flat_map(|site| blocked::main_figures(site.counts, &of_site)));
+    live.retain(|(_, is_document)| query.show.is_none_or(|kind| kind == holding(*is_document)));
+    let list = query.show.map_or(all.clone(), |kind| all.with("show", kind));
+    let pager = Pager::new(&list, query.page, live.len() as u64);
+
+    // Notes can name an excluded host's pages, and the cause of its health may repeat one.
+    let mut notes = view.store.last_notes(&id)?;
+    notes.retain(|note| {
+        standing.is_some_and(|site| {
+            site.health != Health::Excluded
+                && (site.health_detail.is_empty() || !note.contains(&site.health_detail))
+        })
+    });
+    let page = SitePage {
+        id: &id,
+        listing: view.allowlist.site(&id).zip(standing),
+        task,
+        notes,
+        figures: Figures { all: figures },
+        shown: query.show,
+        rows: pager.cut(live).into_iter().map(|(id, _)| view.store.listed(id)).collect::<Result<_, _>>()?,
+        pager,
+        may_edit: view.may_edit,
+    };
+    Page::new(Tab::Sites, name, &page)
 }

@@ -9,12 +9,22 @@ use axum::response::Response;
 use super::page::{Answer, Error, Result};
 use super::wording::sentence;
 use crate::config::{self, Allowlist, Config, ExclusionWatch};
+use crate::estate::Estate;
 use crate::store::Store;
 use crate::time::{Clock, Timestamp};
 
 pub struct Console {
     pub(super) config: Config,
+    pub(super) options: Options,
     listing: Mutex<Listing>,
+}
+
+pub struct Options {
+    pub may_edit: bool,
+    /// For a console whose every user is on this machine, as a test's is. No flag or setting turns it on.
+    pub may_scan_loopback: bool,
+    /// This program, to be run as a worker.
+    pub program: PathBuf,
 }
 
 pub(super) struct View<'a> {
@@ -23,9 +33,14 @@ pub(super) struct View<'a> {
     /// An empty one, before any crawl. Whatever is excluded has been marked so.
     pub store: Store,
     pub now: Timestamp,
+    pub may_edit: bool,
 }
 
 impl View<'_> {
+    pub fn estate(&self) -> Result<Estate> {
+        Ok(Estate::survey(self.config, &self.allowlist, &self.store, self.now)?)
+    }
+
     /// The id and the name of a site that is on the allowlist, or that once was and is still in the store.
     pub fn site(&self, id: &str) -> Result<(String, String)> {
         let id = id.trim();
@@ -56,10 +71,10 @@ fn stamps(config: &Config) -> Vec<Stamp> {
 }
 
 impl Console {
-    pub fn new(config: Config) -> Result<Self, config::Error> {
+    pub fn new(config: Config, options: Options) -> Result<Self, config::Error> {
         let stamps = stamps(&config);
         let last_good = Arc::new(Allowlist::load(&config.allowlist)?);
-        Ok(Self { config, listing: Mutex::new(Listing { stamps, last_good, fault: None }) })
+        Ok(Self { config, options, listing: Mutex::new(Listing { stamps, last_good, fault: None }) })
     }
 
     /// Makes a page on a thread and a connection of its own, so that a slow one holds up no other.
@@ -68,16 +83,23 @@ impl Console {
         make: impl FnOnce(&View) -> Result<Made> + Send + 'static,
     ) -> Result<Response> {
         let work = move || {
-            let (config, now) = (&self.config, Clock::system().now());
-            let Listing { last_good: allowlist, fault, .. } = self.listing();
-            let store = Store::open_if_made(&config.data)?.map_or_else(Store::empty, Ok)?;
-            match fault {
-                Some(_) => store.apply_exclusions(ExclusionWatch::new(&config.allowlist).current(), now)?,
-                None => store.apply_exclusions(&allowlist.exclusions, now)?,
-            }
-            make(&View { config, allowlist, store, now })?.respond(fault)
+            let (view, fault) = self.view()?;
+            make(&view)?.respond(fault)
         };
         tokio::task::spawn_blocking(work).await?
+    }
+
+    /// Also gives what is wrong with the allowlist, in which case the view has the last good one.
+    pub(super) fn view(&self) -> Result<(View<'_>, Option<String>)> {
+        let (config, now) = (&self.config, Clock::system().now());
+        let Listing { last_good: mut allowlist, fault, .. } = self.listing();
+        let store = Store::open_if_made(&config.data)?.map_or_else(Store::empty, Ok)?;
+        if fault.is_some() {
+            let mut watch = ExclusionWatch::new(&config.allowlist);
+            Arc::make_mut(&mut allowlist).exclusions.extend(watch.current().iter().cloned());
+        }
+        store.apply_exclusions(&allowlist.exclusions, now)?;
+        Ok((View { config, allowlist, store, now, may_edit: self.options.may_edit }, fault))
     }
 
     fn listing(&self) -> Listing {

@@ -2,6 +2,8 @@
 
 use std::borrow::Borrow;
 
+use askama::Template;
+
 use crate::catalogue::document_type::DocumentType;
 use crate::extract::MediaType;
 use crate::time::{DAY, HOUR, MINUTE, Timestamp};
@@ -38,4 +40,20 @@ pub fn sentence(text: impl ToString) -> String {
     let text = text.to_string();
     let mut letters = text.chars();
     letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
+}
+
+#[derive(Template)]
+#[template(
+    ext = "html",
+    source = "{% for part in text.split('`') %}{% if loop.index % 2 == 0 %}<code>{{ part }}</code>{% else %}{{ part }}{% endif %}{% endfor %}"
+)]
+pub struct WithCode {
+    text: String,
+}
+
+impl askama::filters::HtmlSafe for WithCode {}
+
+/// A message written for the terminal, with what it has between backticks set as code.
+pub fn with_code(text: impl ToString) -> WithCode {
+    WithCode { text: text.to_string() }
 }

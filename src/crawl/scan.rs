@@ -21,7 +21,6 @@ use crate::worker::Pool;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Requester {
-    /// Someone on this machine, who may scan its own loopback address.
     CommandLine,
     Console(IpAddr),
 }
@@ -31,6 +30,8 @@ pub struct ScanRequest {
     pub requester: Requester,
     /// A recent scan of the same address will not do.
     pub is_fresh: bool,
+    /// The requester is on this machine, and may scan its own loopback address.
+    pub may_be_loopback: bool,
 }
 
 /// Why no scan was made.
@@ -52,7 +53,7 @@ pub async fn scan(
     program: &Path,
 ) -> Result<Result<Scan, NotScanned>> {
     request.url.set_fragment(None);
-    let ScanRequest { url, requester, is_fresh } = request;
+    let ScanRequest { url, requester, is_fresh, may_be_loopback } = request;
     let (store, clock) = (Rc::new(Store::create(&config.data)?), network.clock.clone());
     let hash = match requester {
         Requester::CommandLine => None,
@@ -66,7 +67,7 @@ pub async fn scan(
         if config.allowlist.exists() { Allowlist::load(&config.allowlist)? } else { Allowlist::default() };
     let gate = gate_outside_a_run(config, &allowlist, store.clone(), network)?;
     gate.limit_to(Budget { requests: None, deadline: Some(clock.now() + MINUTE) });
-    let pass = ScanPass::new(gate, config, url.clone(), matches!(requester, Requester::CommandLine));
+    let pass = ScanPass::new(gate, config, url.clone(), may_be_loopback);
     if let Some(refusal) = pass.refusal() {
         return Ok(Err(NotScanned::Refused(refusal)));
     }

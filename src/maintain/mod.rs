@@ -4,6 +4,7 @@ mod change;
 pub mod check;
 mod draft;
 pub mod edit;
+pub mod exclude;
 pub mod online;
 mod platforms;
 pub mod register;

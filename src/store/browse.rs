@@ -1,11 +1,13 @@
 //! Lists for people to look through, a window at a time. Nothing that is excluded appears in them.
 
-use rusqlite::{Connection, Row, params};
+use std::collections::BTreeMap;
+
+use rusqlite::{Connection, params};
 
 use super::{Result, SCHEMA, Store};
 use crate::catalogue::document_type::DocumentType;
 use crate::extract::MediaType;
-use crate::lifecycle::{ChangeKind, GoneReason, RunId, Trouble, UrlId};
+use crate::lifecycle::{ChangeKind, GoneReason, RunId, UrlId};
 use crate::time::Timestamp;
 
 /// A part of a long list.
@@ -35,26 +37,41 @@ pub struct ListedChange {
     pub version: u32,
     pub words_added: u64,
     pub words_removed: u64,
+    /// It is a change of text, and the version before it has not been pruned.
+    pub has_diff: bool,
 }
 
-pub struct ListedTrouble {
-    pub of: Listed,
-    pub trouble: Trouble,
-    pub detail: String,
-    pub since: Timestamp,
-    pub found_on: Option<String>,
+/// Which of a run's changes are wanted.
+pub struct ChangeFilter {
+    pub run: RunId,
+    pub kind: Option<ChangeKind>,
+    pub site: Option<String>,
+    pub document_type: Option<DocumentType>,
 }
 
-/// Asked of the narrow index, as a first harvest has a change for every URL.
-const CHANGES: &str =
-    "FROM change WHERE run = ?1 AND url NOT IN (SELECT id FROM url WHERE gone_reason = 'excluded')";
+impl ChangeFilter {
+    pub fn of(run: RunId) -> Self {
+        Self { run, kind: None, site: None, document_type: None }
+    }
 
-fn troubled() -> String {
-    format!(
-        "FROM url INDEXED BY url_in_trouble WHERE {} AND (?1 IS NULL OR site = ?1)
-         AND site IN (SELECT id FROM site WHERE is_listed)",
-        super::tallies::IS_TROUBLE
-    )
+    /// Takes the run as `?1`, the site as `?2` and the type as `?3`. A first harvest has a change for every URL, so
+    /// the wide rows of `url` are read only where they must be.
+    fn source(&self) -> &'static str {
+        match (&self.site, self.document_type) {
+            (None, None) => {
+                "FROM change WHERE run = ?1 AND ?2 IS NULL AND ?3 IS NULL
+                 AND url NOT IN (SELECT id FROM url WHERE gone_reason = 'excluded')"
+            }
+            (None, Some(_)) => {
+                "FROM change WHERE run = ?1 AND ?2 IS NULL AND EXISTS
+                 (SELECT 1 FROM url WHERE id = change.url AND document_type = ?3 AND gone_reason IS NOT 'excluded')"
+            }
+            (Some(_), _) => {
+                "FROM url CROSS JOIN change ON change.run = ?1 AND change.url = url.id
+                 WHERE site = ?2 AND (?3 IS NULL OR document_type = ?3) AND gone_reason IS NOT 'excluded'"
+            }
+        }
+    }
 }
 
 impl Store {
@@ -82,61 +99,46 @@ impl Store {
         })
     }
 
-    pub fn change_counts(&self, run: RunId) -> Result<Vec<(ChangeKind, u64)>> {
-        self.all(&format!("SELECT kind, count(*) {CHANGES} GROUP BY kind"), [run], |row| row.try_into())
+    /// Of each kind, whatever kind the filter has.
+    pub fn change_counts(&self, filter: &ChangeFilter) -> Result<BTreeMap<ChangeKind, u64>> {
+        let sql = format!("SELECT kind, count(*) {} GROUP BY kind", filter.source());
+        let counts =
+            self.all(&sql, params![filter.run, filter.site, filter.document_type], |row| row.try_into());
+        Ok(counts?.into_iter().collect())
     }
 
     /// What changed comes first, then what has gone, then what is new.
-    pub fn changes(&self, run: RunId, kind: Option<ChangeKind>, window: Window) -> Result<Vec<ListedChange>> {
+    pub fn changes(&self, filter: &ChangeFilter, window: Window) -> Result<Vec<ListedChange>> {
         let sql = format!(
-            "SELECT url, kind, version, words_added, words_removed {CHANGES} AND (?2 IS NULL OR kind = ?2)
-             ORDER BY kind, url LIMIT ?3 OFFSET ?4"
+            "SELECT change.url, kind, change.version, words_added, words_removed {} AND (?4 IS NULL OR kind = ?4)
+             ORDER BY kind, change.url LIMIT ?5 OFFSET ?6",
+            filter.source()
         );
-        let rows = self.all(&sql, params![run, kind, window.take, window.skip], |row| row.try_into())?;
+        let ChangeFilter { run, kind, site, document_type } = filter;
+        let values = params![run, site, document_type, kind, window.take, window.skip];
+        let rows = self.all(&sql, values, |row| row.try_into())?;
         let change = |(id, kind, version, words_added, words_removed)| {
-            Ok(ListedChange { of: self.listed(id)?, kind, version, words_added, words_removed })
+            let sql = "SELECT EXISTS (SELECT 1 FROM version WHERE url = ? AND number = ? - 1)";
+            let has_diff =
+                kind == ChangeKind::Changed && self.one(sql, params![id, version], |row| row.get(0))?;
+            Ok(ListedChange { of: self.listed(id)?, kind, version, words_added, words_removed, has_diff })
         };
         rows.into_iter().map(change).collect()
     }
 
-    /// Blocks come before failures.
-    pub fn trouble_counts(&self, site: Option<&str>) -> Result<Vec<(Trouble, u64)>> {
-        let sql = format!("SELECT trouble, count(*) {} GROUP BY trouble", troubled());
-        let mut counts = self.all(&sql, [site], |row| row.try_into())?;
-        counts.sort_unstable();
-        Ok(counts)
+    /// A site's live URLs, the latest to change first, and whether each is a document.
+    pub fn live_on_site(&self, site: &str) -> Result<Vec<(UrlId, bool)>> {
+        let sql = "SELECT id, media_type IS NOT 'text/html' FROM url WHERE site = ? AND state = 'live'
+                   ORDER BY last_changed DESC, id";
+        self.all(sql, [site], |row| row.try_into())
     }
 
-    pub fn troubles(
-        &self,
-        site: Option<&str>,
-        kinds: &[Trouble],
-        window: Window,
-    ) -> Result<Vec<ListedTrouble>> {
-        let sql = format!(
-            "SELECT id, trouble, coalesce(detail, ''), trouble_since, found_on {}
-             AND +trouble IN (SELECT value FROM json_each(?2)) ORDER BY site, trouble LIMIT ?3 OFFSET ?4",
-            troubled()
-        );
-        let rows =
-            self.all(&sql, params![site, super::values::Json(kinds), window.take, window.skip], |row| {
-                row.try_into()
-            })?;
-        let trouble = |(id, trouble, detail, since, found_on)| {
-            Ok(ListedTrouble { of: self.listed(id)?, trouble, detail, since, found_on })
-        };
-        rows.into_iter().map(trouble).collect()
-    }
-
-    /// A site's live pages and documents, the latest to change first.
-    pub fn live_on_site(&self, site: &str) -> Result<Vec<UrlId>> {
-        let sql = "SELECT id FROM url WHERE site = ? AND state = 'live' ORDER BY last_changed DESC, id";
-        self.all(sql, [site], |row: &Row| row.get(0))
-    }
-
-    /// How many of a run's visits are complete, and how many it has.
-    pub fn visits_done(&self, run: RunId) -> Result<(u64, u64)> {
-        let sql = "SELECT coalesce(sum(is_complete), 0), count(*) FROM visit WHERE run = ?";
-        self.one(sql, [run], |row| row.try_into())
+    /// What the last visit to ask anything of a site had to tell.
+    pub fn last_notes(&self, site: &str) -> Result<Vec<String>> {
+        let sql =
+            "SELECT notes FROM run CROSS JOIN visit ON visit.run = run.id AND site = ? WHERE requests > 0
+                   ORDER BY run.id DESC LIMIT 1";
+        let notes: Option<String> = self.optional(sql, [site], |row| row.get(0))?;
+        Ok(notes.unwrap_or_default().lines().map(Into::into).collect())
     }
 }

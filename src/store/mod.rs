@@ -40,7 +40,7 @@ use std::rc::Rc;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row};
 
 pub use bodies::{Packed, sha256};
-pub use browse::{Listed, ListedChange, ListedTrouble, Window};
+pub use browse::{ChangeFilter, Listed, ListedChange, Window};
 pub use feed::{ExportRow, Original, Selection};
 pub use findings::{FindingRow, LastVisit, PageScore};
 pub use health::{Mute, Overdue, SiteRow, TroubleRow, VisitSummary};
@@ -53,7 +53,7 @@ pub use purge::Holdings;
 pub use resources::{Compressed, Resource};
 pub use runs::{Delivery, Run, RunState, Totals};
 pub use scans::{LoggedScan, ScanLimit};
-pub use schools::ReportLead;
+pub use schools::{ReportLead, Unseen, UnseenPage};
 pub use search::{Hit, MOST_COUNTED, Results};
 pub use sites::{SiteMemory, SiteStanding, VisitRow};
 pub use suggestions::UnlistedHost;

@@ -100,13 +100,23 @@ fn every_kind_of_page_passes_axe() {
     let axe =
         std::fs::read_to_string(std::env::var("GLEANER_AXE").expect("GLEANER_AXE names axe.min.js")).unwrap();
     let worlds = [World::new(), crate::console::two_nights()];
-    let [empty, full] = worlds.each_ref().map(|world| Console::start(world, &[]));
+    let [empty, full] = worlds.each_ref().map(|world| Console::start(world, &["--edit"]));
     let mut kinds = HashSet::new();
     let mut targets = full.all_pages();
     targets.retain(|target| kinds.insert(target.split('?').next().map(str::to_owned)));
     targets.extend(full.links("/site?id=a", ".name"));
-    let variants =
-        ["/search?q=plans", "/search?site=x", "/schools?show=unlisted", "/blocked?failed=true", "/nowhere"];
+    let variants = [
+        "/search?q=plans",
+        "/search?site=x",
+        "/schools?show=unlisted",
+        "/blocked?failed=true",
+        "/nowhere",
+        "/edit",
+        "/edit?site=closed",
+        "/site?id=closed",
+        "/sites?sort=x",
+        "/schools?show=unread",
+    ];
     targets.extend(variants.map(Into::into));
     targets.extend(full.links("/search?q=taxi", "h3 a"));
     targets.extend(["/search?q=plans&site=council", "/search?q=plans&kind=ombudsman"].map(Into::into));

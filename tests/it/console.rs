@@ -57,9 +57,9 @@ fn it_follows_a_crawl_as_it_runs() {
     let console = Console::start(&world, &[]);
     let mut crawl = world.spawn(&["crawl"]);
     eventually("the first page is found", || console.texts("/search?q=contents", "h3") == ["Contents"]);
-    assert_eq!(console.texts("/", ".lede .tag"), ["Running"]);
+    assert!(console.texts("/", ".headline")[0].starts_with("Running"));
     crawl.kill().and_then(|()| crawl.wait()).unwrap();
-    assert_eq!(console.texts("/", ".lede .tag"), ["Interrupted"]);
+    assert!(console.texts("/", ".bad .headline")[0].starts_with("Interrupted"));
 }
 
 #[test]
@@ -67,37 +67,71 @@ fn it_shows_last_night_and_every_link_leads_somewhere() {
     let world = two_nights();
     let console = Console::start(&world, &[]);
     assert!(console.all_pages().len() > 40);
-    assert_eq!(console.texts("/", ".figures a"), ["0 New", "1 Changed", "1 Gone", "2 Blocked", "1 Failed"]);
+    assert_eq!(console.texts("/", ".figures a"), ["1 Changed", "1 Gone", "0 New", "2 Blocked", "1 Failed"]);
     assert_eq!(console.texts("/changes", "del, ins"), ["six", "four"]);
     assert_eq!(console.texts(&console.links("/changes", "a[href^='/diff']")[0], "del, ins"), ["six", "four"]);
     assert_eq!(console.links("/blocked?site=a", "a.name[href^=http]"), [world.web.url("/send/secret")]);
     assert_eq!(console.links("/blocked?failed=true", "a.name[href^=http]"), [world.web.url("/send/broken")]);
-    assert_eq!(console.texts("/sites?sort=pages", "tbody th")[0], "Council a");
-    assert_eq!(console.texts("/sites?sort=name&order=descending&q=SCHOOL", "tbody th")[0], "Council none");
+    assert_eq!(console.texts("/sites?sort=pages", "tbody th a")[0], "Council a");
+    assert_eq!(console.texts("/sites?sort=name&order=descending&q=SCHOOL", "tbody th a")[0], "Council none");
 
     let hit = &console.links("/search?q=taxi&type=transport_policy&site=", "h3 a")[0];
     let (document, anchor) = hit.split_once('#').unwrap();
     assert_eq!(console.texts(document, &format!("#{anchor}")), ["Taxis are a last resort."]);
-    for (target, status) in
-        [("/nowhere", 404), ("/document?id=999", 404), ("/document?id=x", 400), ("/sites?sort=x", 400)]
-    {
-        assert_eq!(console.get(target).status, status, "{target}");
-    }
 }
 
 #[test]
-fn a_school_without_a_report_is_told_from_one_whose_report_is_out_of_reach() {
+fn a_bad_address_gets_a_page_that_says_what_is_wrong_and_where_to_go() {
+    let console = Console::start(&World::new(), &[]);
+    for (target, status, said) in [
+        ("/nowhere", 404, "There is no page at this address."),
+        ("/Site/", 404, "Did you mean Sites?"),
+        ("/document?id=999", 404, "There is no such page or document"),
+        ("/site?id=aa", 404, "The allowlist has no site"),
+        ("/blocked?site=nobody", 404, "The allowlist has no site"),
+        ("/document?id=x", 400, "It does not say which"),
+        ("/diff", 400, "It does not say which"),
+        ("/sites?q=a&sort=x", 400, "cannot take “x” as its “sort”"),
+        ("/changes?page=-1", 400, "cannot take “-1” as its “page”"),
+        ("/sites?sort=&page=&health=", 200, "Council a"),
+    ] {
+        let answer = console.get(target);
+        let text = answer.texts("main").concat();
+        assert!(answer.status == status && text.contains(said), "{target}: {} {text}", answer.status);
+        assert!(!text.contains("deserialize") && !answer.texts("main a[href^='/']").is_empty());
+    }
+    assert!(console.get("/sites?q=a&sort=x").text().contains("href=\"/sites?q=a\""));
+}
+
+#[test]
+fn changes_are_filtered_by_site_and_type() {
     let world = two_nights();
     let console = Console::start(&world, &[]);
-    for (verdict, id) in [
-        ("missing", "none"),
-        ("unlisted", "linked"),
-        ("unread", "closed"),
-        ("unvisited", "new"),
-        ("found", "held"),
-    ] {
-        assert_eq!(console.texts(&format!("/schools?show={verdict}"), ".name"), [format!("Council {id}")]);
+    let names = |filter: &str| console.texts(&format!("/changes?run=1&{filter}"), ".item .name");
+    assert_eq!(names("type=transport_policy"), ["Transport policy"]);
+    assert_eq!(names("site=held&type=send_information_report"), ["SEND Information Report"]);
+    assert_eq!((names("site=a").len(), names("site=held&type=transport_policy").len()), (4, 0));
+}
+
+#[test]
+fn blocked_pages_are_grouped_by_site_with_what_is_new_and_cleared_marked() {
+    let world = World::new();
+    world.allowlist(&(site("a", &world.web.url("/other/"), "") + &site("b", &world.web.url("/send/"), "")));
+    let paths = ["/send/old", "/send/new", "/send/opened", "/send/1", "/send/2", "/send/3"];
+    world.hub(&paths);
+    world.pages(&paths);
+    for path in ["/other/", "/send/old", "/send/opened"] {
+        world.web.put(path, Reply::status(403));
     }
+    world.crawl();
+    world.web.put("/send/new", Reply::status(403));
+    world.pages(&["/send/opened"]);
+    world.crawl_after(30);
+    let console = Console::start(&world, &[]);
+    assert_eq!(console.texts("/blocked", ".head h2"), ["Council b", "Council a"]);
+    assert_eq!(console.links("/blocked", ".item:has(.tag.new) .name"), [world.web.url("/send/new")]);
+    assert_eq!(console.links("/blocked?show=cleared", ".item .name"), [world.web.url("/send/opened")]);
+    assert!(console.texts("/blocked", ".head a").contains(&"1 cleared at Council b".to_owned()));
 }
 
 #[test]
@@ -108,7 +142,7 @@ fn long_lists_come_a_page_at_a_time() {
     );
     let console = Console::start(&world, &[]);
     let second = &console.links("/sites?order=descending", "[rel=next]")[0];
-    assert_eq!(console.texts(second, "tbody th")[0], "Council s069");
+    assert_eq!(console.texts(second, "tbody th a")[0], "Council s069");
     assert_eq!(console.texts("/sites?page=4000000000", ".pager p"), ["101 to 120 of 120"]);
 }
 

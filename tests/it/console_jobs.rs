@@ -36,22 +36,34 @@ fn the_scan_form_refuses_other_sites_forms_and_this_machines_addresses() {
     assert_eq!(world.web.connections(), 0);
 }
 
-/// The console may not fetch from loopback, so the copy is made on the command line and filed under a name.
 #[test]
-fn the_scan_form_shows_a_result_as_text() {
+fn the_scan_form_fetches_a_page_and_shows_its_result_as_text() {
     let world = World::new();
     world.settings(NO_DELAY);
     world.web.put("/", Reply::html("<title>Breaks &lt;b&gt;</title>"));
-    world.stdout(&["scan", &world.web.url("/")]);
-    let store = rusqlite::Connection::open(world.path("data/gleaner.sqlite")).unwrap();
-    store.execute("UPDATE scan SET host = 'site.invalid', url = 'https://site.invalid/'", []).unwrap();
-    let page = Console::start(&world, &[]).post("/scan", "", "url=site.invalid").text();
-    assert!(
-        page.contains("The page has no description.")
-            && page.contains("Fetch it again")
-            && !page.contains("<b>"),
-        "{page}"
-    );
+    let (console, url) = (Console::scanning_loopback(&world), world.web.url("/"));
+    let fetches = || world.web.log().iter().filter(|logged| logged.request.target == "/").count();
+    let first = console.press("/scan", "Scan", &[("url", &url)]);
+    assert_eq!((first.status, fetches()), (200, 1));
+    assert!(first.texts(".name").contains(&"The page has no description.".to_owned()));
+    assert_eq!(first.texts("main a[rel=noreferrer]"), ["Breaks <b>"]);
+    let again = console.press("/scan", "Scan", &[("url", &url)]);
+    assert_eq!((again.texts("[name=fresh]"), fetches()), (vec!["Fetch it again".to_owned()], 1));
+    assert_eq!((console.post("/scan", "", &format!("url={url}&fresh=yes")).status, fetches()), (200, 2));
+    assert!(!world.stdout(&["scan", "--log"]).contains("command line"));
+}
+
+#[test]
+fn a_monitors_change_links_to_its_diff() {
+    let world = World::new();
+    world.start_at("/", "job = 'monitor'");
+    for hour in ["nine", "ten", "ten"] {
+        world.web.put("/", Reply::page("Home", &format!("<p>Open at {hour}.</p>")));
+        world.crawl_after(1);
+    }
+    let console = Console::start(&world, &[]);
+    let diff = &console.links("/findings?site=a", "a[href^='/diff']")[0];
+    assert_eq!(console.texts(diff, "del, ins"), ["nine.", "ten."]);
 }
 
 #[test]

@@ -7,6 +7,8 @@ mod back_off;
 mod catalogue;
 mod confinement;
 mod console;
+mod console_edits;
+mod console_health;
 mod console_jobs;
 mod cron;
 mod document_types;

@@ -51,7 +51,8 @@ fn requests(world: &World) -> Vec<String> {
 /// Scans in this process, on the world's clock and with its names.
 fn scan_as(world: &World, requester: Requester, url: &str) -> Result<Scan, NotScanned> {
     let config = Config::load(&world.path("gleaner.toml")).unwrap();
-    let request = ScanRequest { url: url.parse().unwrap(), requester, is_fresh: false };
+    let may_be_loopback = matches!(requester, Requester::CommandLine);
+    let request = ScanRequest { url: url.parse().unwrap(), requester, is_fresh: false, may_be_loopback };
     let network = Network { clock: world.clock.clone(), lookup: world.lookup.clone() };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     runtime.block_on(crawl::scan(&config, request, network, crate::GLEANER.as_ref())).unwrap()

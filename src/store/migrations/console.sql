@@ -10,3 +10,6 @@ UPDATE finding SET found_at = coalesce(
 UPDATE finding SET versions = (
     SELECT json_array(number - 1, number) FROM version WHERE url = finding.url AND run = finding.run AND number > 1)
 WHERE rule = 'text_changed';
+
+-- The pages whose links a visit could not see, for the list of schools.
+CREATE INDEX url_unseen ON url (site) WHERE needs_browser OR (outcome = 'redirected' AND target IS NULL);

@@ -4,12 +4,14 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::Child;
 
-use scraper::{Html, Selector};
+use gleaner::config::Config;
+use gleaner::console::{self, Options};
+use scraper::{ElementRef, Html, Selector};
 
 use super::World;
 
 pub struct Console {
-    process: Child,
+    process: Option<Child>,
     pub address: String,
 }
 
@@ -24,6 +26,18 @@ impl Answer {
     pub fn text(&self) -> String {
         String::from_utf8(self.body.clone()).unwrap()
     }
+
+    pub fn texts(&self, selector: &str) -> Vec<String> {
+        select(&Html::parse_document(&self.text()), selector).into_iter().map(words).collect()
+    }
+}
+
+pub fn select<'a>(page: &'a Html, selector: &str) -> Vec<ElementRef<'a>> {
+    page.select(&Selector::parse(selector).unwrap()).collect()
+}
+
+pub fn words(element: ElementRef) -> String {
+    gleaner::safe_text::one_line(&element.text().collect::<String>())
 }
 
 impl Console {
@@ -31,7 +45,22 @@ impl Console {
         let mut process = world.spawn(&[&["serve", "--listen", "127.0.0.1:0"], more].concat());
         let mut line = String::new();
         BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-        Self { address: line.split('/').nth(2).expect("the console says where it is").to_owned(), process }
+        Self {
+            address: line.split('/').nth(2).expect("the console says where it is").to_owned(),
+            process: Some(process),
+        }
+    }
+
+    /// One that may scan the test's own server, which no flag of `serve` allows. It lasts as long as the tests.
+    pub fn scanning_loopback(world: &World) -> Self {
+        let options = Options { may_edit: false, may_scan_loopback: true, program: crate::GLEANER.into() };
+        let console =
+            console::Console::new(Config::load(&world.path("gleaner.toml")).unwrap(), options).unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let address = listener.local_addr().unwrap().to_string();
+        std::thread::spawn(move || runtime.block_on(console::serve(console, listener, Vec::new())));
+        Self { process: None, address }
     }
 
     /// Each of `headers` ends its own line.
@@ -65,9 +94,7 @@ impl Console {
 
     /// The words of each element that `selector` picks.
     pub fn texts(&self, target: &str, selector: &str) -> Vec<String> {
-        let words =
-            |element: scraper::ElementRef| gleaner::safe_text::one_line(&element.text().collect::<String>());
-        self.page(target).select(&Selector::parse(selector).unwrap()).map(words).collect()
+        select(&self.page(target), selector).into_iter().map(words).collect()
     }
 
     pub fn links(&self, target: &str, selector: &str) -> Vec<String> {
@@ -75,24 +102,64 @@ impl Console {
         self.page(target).select(&selector).filter_map(|link| link.attr("href")).map(Into::into).collect()
     }
 
-    /// Every page that links lead to from the overview.
-    pub fn all_pages(&self) -> Vec<String> {
-        let (mut pages, mut next) = (vec!["/".to_owned()], 0);
-        while let Some(page) = pages.get(next) {
-            for link in self.links(page, "a[href^='/']:not([href^='/original'])") {
-                if !pages.contains(&link) {
-                    pages.push(link);
+    /// Sends a form as a browser would, when the button with these words is pressed after typing `typed`.
+    pub fn press(&self, target: &str, button: &str, typed: &[(&str, &str)]) -> Answer {
+        let page = self.page(target);
+        let pressed = select(&page, "button").into_iter().find(|found| words(*found).starts_with(button));
+        let pressed = pressed.unwrap_or_else(|| panic!("{target} has no button “{button}”"));
+        let form = pressed
+            .ancestors()
+            .filter_map(ElementRef::wrap)
+            .find(|outer| outer.value().name() == "form")
+            .unwrap();
+        let mut body = url::form_urlencoded::Serializer::new(String::new());
+        let fields =
+            form.descendent_elements().filter(|field| matches!(field.value().name(), "input" | "select"));
+        for field in fields.chain([pressed]) {
+            let Some(name) = field.attr("name") else { continue };
+            let given = field.descendent_elements().find_map(|inner| inner.attr("value")).unwrap_or_default();
+            body.append_pair(
+                name,
+                typed.iter().find(|(own, _)| *own == name).map_or(given, |(_, value)| value),
+            );
+        }
+        self.post(
+            form.attr("action").unwrap(),
+            &format!("Origin: http://{}\r\n", self.address),
+            &body.finish(),
+        )
+    }
+
+    /// Every page that links lead to from the overview, with its address. Each must be there.
+    pub fn walk(&self) -> Vec<(String, Html)> {
+        let (mut targets, mut pages) = (vec!["/".to_owned()], Vec::new());
+        while let Some(target) = targets.get(pages.len()).cloned() {
+            let is_a_download = target.starts_with("/original");
+            assert!(!is_a_download || self.get(&target).status == 200, "{target}");
+            let page = if is_a_download { Html::new_document() } else { self.page(&target) };
+            // Every order of every filtered list would be hundreds of pages more.
+            let links = if target.contains("health=") { "a[href^='/']:not(thead a)" } else { "a[href^='/']" };
+            for link in select(&page, links).into_iter().filter_map(|link| link.attr("href")) {
+                if !targets.iter().any(|known| known == link) {
+                    targets.push(link.to_owned());
                 }
             }
-            next += 1;
+            pages.push((target, page));
         }
+        pages.retain(|(target, _)| !target.starts_with("/original"));
         pages
+    }
+
+    pub fn all_pages(&self) -> Vec<String> {
+        self.walk().into_iter().map(|(target, _)| target).collect()
     }
 }
 
 impl Drop for Console {
     fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        if let Some(process) = &mut self.process {
+            let _ = process.kill();
+            let _ = process.wait();
+        }
     }
 }

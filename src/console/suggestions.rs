@@ -1,0 +1,46 @@
+//! The changes to the allowlist that crawls have given grounds for.
+
+use askama::Template;
+use serde::Deserialize;
+
+use super::health::in_words;
+use super::links::{Href, PageNumber, Pager};
+use super::{Page, Result, Tab, View};
+use crate::estate::invocation;
+use crate::maintain::suggest::{Kind, Suggestion, suggestions};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Query {
+    page: PageNumber,
+}
+
+#[derive(Template)]
+#[template(path = "console/templates/suggestions.html")]
+struct Suggestions<'a> {
+    rows: Vec<Suggestion<'a>>,
+    pager: Pager,
+    invocation: String,
+    may_edit: bool,
+}
+
+pub fn show(view: &View, query: Query) -> Result<Page> {
+    let all = suggestions(&view.allowlist, &view.store)?;
+    let pager = Pager::new(&Href::to("/suggestions"), query.page, all.len() as u64);
+    let page = Suggestions {
+        rows: pager.cut(all),
+        pager,
+        invocation: invocation(view.config),
+        may_edit: view.may_edit,
+    };
+    Page::new(Tab::Sites, "Suggestions", &page)
+}
+
+fn label(kind: &Kind) -> &'static str {
+    match kind {
+        Kind::LocalOffer => "Local Offer found",
+        Kind::Move => "Start page moved",
+        Kind::Platform => "Known file store",
+        Kind::Host => "Unlisted host: look first",
+    }
+}

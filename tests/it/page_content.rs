@@ -1,6 +1,7 @@
 //! Content that is easily lost or garbled: oddly named, oddly placed, or drawn without the usual elements.
 
 mod extras;
+mod unlikely;
 mod unseen;
 
 use crate::pages::{ADVICE, markdown, read};

@@ -9,7 +9,7 @@ use super::head::Head;
 use super::outline::{Node, Outline};
 use super::sight::{self, Sight};
 use super::strays;
-use super::trim::Trimmer;
+use super::trim::{Block, Trimmer};
 use crate::extract::Region;
 use survey::Survey;
 
@@ -24,6 +24,18 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(outline: &Outline, head: &Head) -> Self {
+        let layout = Self::seen(outline, head);
+        let heading = layout.heading(outline);
+        Self { is_content: Trimmer::run(outline, head, heading, layout.is_content), ..layout }
+    }
+
+    pub(super) fn measured_blocks(outline: &Outline, head: &Head) -> Vec<(bool, Block)> {
+        let layout = Self::seen(outline, head);
+        Trimmer::measure(outline, head, layout.heading(outline), layout.is_content)
+    }
+
+    /// The layout less what no reader can see.
+    fn seen(outline: &Outline, head: &Head) -> Self {
         let mut layout = Self::untrimmed(outline, head);
         let heading = layout.heading(outline);
         let all: usize = layout.text_lengths(outline).sum();
@@ -43,7 +55,7 @@ impl Layout {
                 layout.regions[index] = Region::SiteChrome;
             }
         }
-        Self { is_content: Trimmer::run(outline, head, heading, layout.is_content), ..layout }
+        layout
     }
 
     fn untrimmed(outline: &Outline, head: &Head) -> Self {

@@ -136,7 +136,7 @@ pub fn is_read_more(link: Node) -> bool {
     says_nothing(&name) && words(&name).any(|word| is_among(word, &["more", "here", "details"]))
 }
 
-fn says_nothing(text: &str) -> bool {
+pub fn says_nothing(text: &str) -> bool {
     // A pager's numbers are complete as they are.
     text.parse::<u32>().is_err()
         && words(text).all(|word| is_format_or_size(word) || is_among(word, EMPTY_WORDS))

@@ -40,6 +40,7 @@ pub use head::{Head, refresh_target};
 pub use layout::Layout;
 pub use outline::{Node, Outline};
 pub use parse::{TooComplex, parse};
+pub use trim::Block;
 pub(super) use trim::phrases::TEASERS;
 pub use wrappers::{unwrapped, viewed_document};
 
@@ -75,6 +76,11 @@ impl<'a> Page<'a> {
 
     pub fn links(&self) -> Vec<super::Link> {
         links::links(self)
+    }
+
+    /// What the model of content is trained on: each block that it would judge, after whether it is protected.
+    pub fn measured_blocks(&self) -> Vec<(bool, Block)> {
+        Layout::measured_blocks(&self.outline, &self.head)
     }
 
     /// The page's own top-level heading.

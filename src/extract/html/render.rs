@@ -6,6 +6,7 @@ mod tables;
 use super::address::{hidden_email, is_a_picture, markdown_target};
 use super::outline::Node;
 use super::tabs::Tabs;
+use super::trim::SHORTEST_ARTICLE;
 use super::writer::{Gap, Writer};
 use super::{Page, links, table, targets, widgets};
 use crate::extract::Style;
@@ -13,7 +14,10 @@ use crate::extract::numbering::Numerals;
 
 pub fn render(page: &Page, style: Style) -> String {
     let tabs = Tabs::of(&page.outline);
-    let mut renderer = Renderer { page, style, tabs: &tabs, writer: Writer::new(style), card: None };
+    let texts = page.layout.content(&page.outline).filter(|node| node.text().is_some());
+    let is_prose = texts.map(|text| text.amount().prose).sum::<usize>() >= SHORTEST_ARTICLE;
+    let mut renderer =
+        Renderer { page, style, is_prose, tabs: &tabs, writer: Writer::new(style), card: None };
     let mut done = 0;
     for node in page.layout.content(&page.outline) {
         if node.index >= done {
@@ -31,6 +35,8 @@ pub fn render(page: &Page, style: Style) -> String {
 struct Renderer<'a> {
     page: &'a Page<'a>,
     style: Style,
+    /// The page says enough outside its links not to be a hub.
+    is_prose: bool,
     tabs: &'a Tabs<'a>,
     writer: Writer,
     /// The title of the card being written, and where the card leads.
@@ -209,6 +215,14 @@ impl Renderer<'_> {
         if self.style == Style::Plain
             && link.neighbours().all(|next| next.text().is_none())
             && links::is_read_more(link)
+        {
+            return self.writer.gap(Gap::Space);
+        }
+        // Plain text describes no pictures, except on a hub, where a tile's picture may be its only name.
+        if self.style == Style::Plain
+            && link.amount().text == 0
+            && self.is_prose
+            && !links::is_file_or_contact(link)
         {
             return self.writer.gap(Gap::Space);
         }

@@ -1,23 +1,29 @@
 //! Trims the content of its extras, of what follows the end of an article, and of second copies.
 //!
+//! Rules take what announces itself, and a model then judges each block that is left.
 //! Documents, contacts, guidance, tables and accordions are never taken for what follows the end.
 
+mod blocks;
 mod controls;
 mod extras;
+mod model;
 pub mod phrases;
 mod tally;
+mod unlikely;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::head::Head;
+use super::links;
 use super::names::{Hint, Hints};
 use super::outline::{Node, Outline};
+pub use blocks::Block;
 use extras::{Extra, Found};
 use tally::Tally;
 
 /// A page with less running text is a hub or a notice, whose cards and links are its content.
 /// This and the shares below were tuned on the WCXB pages.
-const SHORTEST_ARTICLE: usize = 1000;
+pub const SHORTEST_ARTICLE: usize = 1000;
 const SHORTEST_PASSAGE: usize = 300;
 /// A shorter box may well be said twice.
 const SHORTEST_COPY: usize = 150;
@@ -46,11 +52,38 @@ impl<'a> Trimmer<'a> {
         heading: Option<Node<'a>>,
         is_kept: Vec<bool>,
     ) -> Vec<bool> {
+        let (mut trimmer, tally) = Self::by_rules(outline, head, heading, is_kept);
+        trimmer.remove_unlikely(&tally);
+        trimmer.remove_pictures_of_links();
+        trimmer.is_kept
+    }
+
+    /// The blocks that the rules leave for the model, each with whether it is protected.
+    pub fn measure(
+        outline: &'a Outline,
+        head: &'a Head,
+        heading: Option<Node<'a>>,
+        is_kept: Vec<bool>,
+    ) -> Vec<(bool, Block)> {
+        let (trimmer, tally) = Self::by_rules(outline, head, heading, is_kept);
+        trimmer.blocks(&tally).into_iter().map(|block| (trimmer.protects(&block, &tally), block)).collect()
+    }
+
+    fn blocks(&self, tally: &Tally) -> Vec<Block> {
+        blocks::blocks(self.outline, &self.is_kept, tally)
+    }
+
+    fn by_rules(
+        outline: &'a Outline,
+        head: &'a Head,
+        heading: Option<Node<'a>>,
+        is_kept: Vec<bool>,
+    ) -> (Self, Tally) {
         let mut trimmer = Self { outline, heading, is_kept, closings: Vec::new() };
         let mut tally = Tally::of(outline, head, &trimmer.is_kept);
         for find in [extras::by_name, extras::by_sales_button, extras::by_opening] {
             if trimmer.remove_extras(find, &tally) {
-                tally = Tally::of(outline, head, &trimmer.is_kept);
+                tally.recount(&trimmer.is_kept);
             }
         }
         if let Some(Passages { end, body }) = trimmer.passages(&tally) {
@@ -67,7 +100,8 @@ impl<'a> Trimmer<'a> {
             }
         }
         trimmer.remove_copies(&tally);
-        trimmer.is_kept
+        tally.recount(&trimmer.is_kept);
+        (trimmer, tally)
     }
 
     fn can_remove(&self, node: Node, tally: &Tally) -> bool {
@@ -170,6 +204,27 @@ impl<'a> Trimmer<'a> {
                 || weight.guidance > 0 && weight.is_prose()
                 || weight.dates > 0 && weight.text < 200;
             next = if stays[next] && stays_whole { node.end() } else { next + 1 };
+        }
+    }
+
+    /// Removes a link with no words where one with words leads to the same place, as a card's picture does.
+    fn remove_pictures_of_links(&mut self) {
+        let links = self.outline.elements().filter(|node| node.tag() == "a" && self.is_kept[node.index]);
+        let (worded, pictures): (Vec<_>, Vec<_>) = links.partition(|link| link.amount().text > 0);
+        if pictures.is_empty() {
+            return;
+        }
+        let names_its_target = |link: &Node| {
+            link.subtree()
+                .any(|inner| inner.text().is_some() && inner.amount().text > 0 && self.is_kept[inner.index])
+                && !links::says_nothing(&links::name(*link))
+        };
+        let named: FxHashSet<_> =
+            worded.into_iter().filter(names_its_target).filter_map(|link| link.attr("href")).collect();
+        for picture in pictures {
+            if picture.attr("href").is_some_and(|href| !href.starts_with('#') && named.contains(href)) {
+                self.remove(picture);
+            }
         }
     }
 

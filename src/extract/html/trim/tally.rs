@@ -1,5 +1,6 @@
 //! Running counts over what is left of the content, so that any box can be weighed at no cost.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -22,11 +23,14 @@ pub struct Weight {
     pub text: usize,
     /// Text outside links, in blocks long enough to be sentences.
     pub running: usize,
+    /// Text inside links.
+    pub linked: usize,
     pub links: usize,
     pub images: usize,
     pub headings: usize,
     /// Places to type in or choose from.
     pub fields: usize,
+    pub buttons: usize,
     /// Documents and ways to get in touch, which a family needs wherever they stand.
     pub needs: usize,
     /// Labels that say how old the page is, or where it applies.
@@ -38,6 +42,23 @@ pub struct Weight {
 }
 
 impl Weight {
+    fn zip(self, other: Self, join: impl Fn(usize, usize) -> usize) -> Self {
+        Self {
+            text: join(self.text, other.text),
+            running: join(self.running, other.running),
+            linked: join(self.linked, other.linked),
+            links: join(self.links, other.links),
+            images: join(self.images, other.images),
+            headings: join(self.headings, other.headings),
+            fields: join(self.fields, other.fields),
+            buttons: join(self.buttons, other.buttons),
+            needs: join(self.needs, other.needs),
+            dates: join(self.dates, other.dates),
+            guidance: join(self.guidance, other.guidance),
+            outward: join(self.outward, other.outward),
+        }
+    }
+
     /// Whether a box gives documents or contacts, and is not a long one that happens to have one.
     pub fn is_needed(self) -> bool {
         self.needs > 0 && self.needs * 3 >= self.links
@@ -82,9 +103,11 @@ impl Tally {
             sums.push(sum);
             match node.tag() {
                 "select" | "textarea" | "input" if node.is_control() => sum.fields += 1,
+                "button" => sum.buttons += 1,
                 _ if !is_kept[node.index] => {}
                 "" if node.amount().text > 0 => {
                     sum.text += node.amount().text;
+                    sum.linked += node.amount().text - node.amount().prose;
                     if own_prose[blocks[node.index]] >= SHORTEST_RUNNING {
                         sum.running += node.amount().prose;
                         sum.guidance += usize::from(!is_of_a_post && node.text().is_some_and(is_guidance));
@@ -115,18 +138,25 @@ impl Tally {
     }
 
     pub fn within(&self, node: Node) -> Weight {
-        let (start, end) = (self.sums[node.index], self.sums[node.end()]);
-        Weight {
-            text: end.text - start.text,
-            running: end.running - start.running,
-            links: end.links - start.links,
-            images: end.images - start.images,
-            headings: end.headings - start.headings,
-            fields: end.fields - start.fields,
-            needs: end.needs - start.needs,
-            guidance: end.guidance - start.guidance,
-            outward: end.outward - start.outward,
-            dates: end.dates - start.dates,
+        self.over(node.index..node.end())
+    }
+
+    pub fn over(&self, nodes: Range<usize>) -> Weight {
+        self.sums[nodes.end].zip(self.sums[nodes.start], |end, start| end - start)
+    }
+
+    /// Stops counting what is no longer kept. Fields and buttons still tell what kind of box they were in.
+    pub fn recount(&mut self, is_kept: &[bool]) {
+        let mut old = Weight::default();
+        for (index, is_kept) in is_kept.iter().enumerate() {
+            let own = self.sums[index + 1].zip(old, |end, start| end - start);
+            let own = if *is_kept {
+                own
+            } else {
+                Weight { fields: own.fields, buttons: own.buttons, ..Weight::default() }
+            };
+            let new = self.sums[index].zip(own, |sum, own| sum + own);
+            old = std::mem::replace(&mut self.sums[index + 1], new);
         }
     }
 }

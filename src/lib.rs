@@ -33,4 +33,5 @@ pub mod search;
 pub mod store;
 mod terms;
 pub mod time;
+mod word_diff;
 pub mod worker;

@@ -86,3 +86,22 @@ pub fn line_at(text: &str, offset: usize) -> Range<usize> {
     memchr::memrchr(b'\n', before).map_or(0, |at| at + 1)
         ..offset + memchr::memchr(b'\n', after).unwrap_or(after.len())
 }
+
+/// A text's headings and its prose. A link's words are about another text, and are left out.
+pub fn own_words(text: &str) -> [String; 2] {
+    let (mut headings, mut prose) = (String::new(), String::new());
+    let (mut is_heading, mut is_link) = (false, false);
+    for event in parser(text) {
+        match event {
+            Event::Start(pulldown_cmark::Tag::Heading { .. }) => is_heading = true,
+            Event::End(TagEnd::Heading(_)) => is_heading = false,
+            Event::Start(pulldown_cmark::Tag::Link { .. }) => is_link = true,
+            Event::End(TagEnd::Link) => is_link = false,
+            Event::Text(words) if !is_link => {
+                if is_heading { &mut headings } else { &mut prose }.extend([&*words, " "]);
+            }
+            _ => {}
+        }
+    }
+    [headings, prose]
+}

@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use percent_encoding::percent_decode_str;
 use regex::{Regex, RegexSet};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoStaticStr, VariantNames};
@@ -10,11 +9,19 @@ use url::Url;
 
 use super::decision::Decision;
 use super::listing;
+use super::naming::{file_name, has_any, is_name, words};
 use super::topic::Topic;
+use crate::markdown;
 
 /// A document's cover is its first few lines, if they are as short as names are.
 const COVER_LINES: usize = 6;
-const LONGEST_NAME: usize = 130;
+/// A page with fewer words of its own than this, under the report's name, only points to the report.
+const SHORTEST_REPORT: usize = 120;
+/// With no link to point by, only a page as short as this is taken for a placeholder.
+const LONGEST_PLACEHOLDER: usize = 12;
+const PLACEHOLDERS: &str = "coming soon, to follow, under construction, being updated, being reviewed, being revised, \
+    being written, under review, available soon, available shortly, will be available, will be published, will be added, \
+    will be uploaded, will appear, check back, on request, tbc";
 
 #[derive(
     Clone,
@@ -95,19 +102,18 @@ impl DocumentType {
         let cover = cover(text, if is_document { COVER_LINES } else { 1 });
         // Another policy's cover often lists ours among its relations.
         let cover = if words(title).contains(" policy ") { "" } else { &cover };
-        // Schools often write the report into their one SEND page.
-        let section = || {
-            REPORT_HEADING.find(text).filter(|_| !is_document).and_then(|found| Self::named(found.as_str()))
-        };
-        (Self::named(title).or_else(|| Self::named(cover)).or_else(|| Self::of_link(link_text, url)))
-            .or_else(section)
-            .unwrap_or(Self::Other)
+        let named =
+            Self::named(title).or_else(|| Self::named(cover)).or_else(|| Self::of_link(link_text, url));
+        match named {
+            Some(Self::SendInformationReport) if !is_document && only_points_on(text) => Self::Other,
+            None if !is_document && has_report_section(text) => Self::SendInformationReport,
+            named => named.unwrap_or(Self::Other),
+        }
     }
 
     /// What a link promises, by its text or else by the name at the end of its address.
     pub fn of_link(text: &str, url: &Url) -> Option<Self> {
-        let name = url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-        Self::named(text).or_else(|| Self::named(&percent_decode_str(name).decode_utf8_lossy()))
+        Self::named(text).or_else(|| Self::named(&file_name(url)))
     }
 
     pub fn named(name: &str) -> Option<Self> {
@@ -142,6 +148,30 @@ impl DocumentType {
     }
 }
 
+/// Schools often write the report into their one SEND page.
+fn has_report_section(text: &str) -> bool {
+    REPORT_HEADING.find_iter(text).take(3).any(|found| {
+        let level_of = |line: &str| markdown::heading(line).map(|(level, _)| level);
+        let (level, rest) = (level_of(found.as_str()), &text[found.start()..]);
+        let mut lines = rest.split_inclusive('\n');
+        lines.next();
+        // The report's questions are often headings of its own level.
+        let is_inside = |line: &&str| {
+            level_of(line).is_none_or(|next| Some(next) > level) || line.trim_end().ends_with('?')
+        };
+        DocumentType::named(found.as_str()) == Some(DocumentType::SendInformationReport)
+            && !only_points_on(&lines.take_while(is_inside).collect::<String>())
+    })
+}
+
+/// Whether a text says little, and that little is a link or a promise.
+fn only_points_on(text: &str) -> bool {
+    let [_, prose] = markdown::own_words(text);
+    let count = prose.split_whitespace().count();
+    let is_promise = || prose.split_inclusive('.').any(|sentence| has_any(&words(sentence), PLACEHOLDERS));
+    count < SHORTEST_REPORT && (count <= LONGEST_PLACEHOLDER || text.contains("](") || is_promise())
+}
+
 /// A document's title and cover.
 pub fn own_name(title: &str, text: &str) -> String {
     // A policy's cover often lists others among its relations.
@@ -153,35 +183,10 @@ pub fn own_name(title: &str, text: &str) -> String {
 }
 
 fn cover(text: &str, most_lines: usize) -> String {
-    let is_name = |line: &&str| {
-        line.len() <= LONGEST_NAME
-            && !line.ends_with('.')
-            && !line.contains("](")
-            && !line.contains('…')
-            && !line.starts_with(['|', '-'])
-    };
     text.lines()
         .filter(|line| !line.is_empty())
         .take(most_lines)
-        .take_while(is_name)
+        .take_while(|line| is_name(line) && !line.starts_with(['|', '-']))
         .collect::<Vec<_>>()
         .join(" ")
-}
-
-/// Lower-case words with a space on each side, also from a file's name such as `SENDPolicy2026`.
-fn words(name: &str) -> String {
-    let letters: Vec<char> = name.replace('&', " and ").chars().take(LONGEST_NAME * 4).collect();
-    let mut words = String::from(" ");
-    for (place, &letter) in letters.iter().enumerate() {
-        let before = letters[..place].last().copied().unwrap_or(' ');
-        let starts_word =
-            letters.get(place + 1..place + 3).is_some_and(|next| next.iter().all(char::is_ascii_lowercase));
-        let is_joint = before.is_ascii_digit() != letter.is_ascii_digit()
-            || (letter.is_ascii_uppercase() && (before.is_ascii_lowercase() || starts_word));
-        if (is_joint || !letter.is_ascii_alphanumeric()) && !words.ends_with(' ') {
-            words.push(' ');
-        }
-        words.extend(letter.is_ascii_alphanumeric().then(|| letter.to_ascii_lowercase()));
-    }
-    words + " "
 }

@@ -2,6 +2,8 @@
 
 use super::decision::Decision;
 use super::document_type::{DocumentType, Evidence};
+use super::marks;
+use super::period::Period;
 use super::topic::{self, TopicFinder, Topics};
 use crate::extract::fingerprint;
 
@@ -12,6 +14,8 @@ pub struct Entry {
     pub document_type: DocumentType,
     pub topics: Topics,
     pub period: Option<String>,
+    /// Its title or its opening says that it has been withdrawn.
+    pub says_withdrawn: bool,
     /// None if it has no words.
     pub text_hash: Option<[u8; 32]>,
     /// The council that a decision is about, as the Ombudsman names it.
@@ -30,7 +34,8 @@ impl Entry {
         Self {
             document_type,
             topics: finder.topics(&name, text).iter().chain(document_type.topic()).collect(),
-            period: None,
+            period: Period::of(evidence).filter(|_| decision.is_none()).map(Period::label),
+            says_withdrawn: decision.is_none() && marks::says_it_is_withdrawn(title, text),
             text_hash: (!text.trim().is_empty()).then(|| fingerprint::wording(text)),
             council: decision.map(|decision| decision.authority),
         }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use pulldown_cmark::{Event, Tag, TagEnd};
 use serde::{Deserialize, Serialize, Serializer};
 use strum::{Display, EnumCount, EnumIter, EnumString, IntoEnumIterator, IntoStaticStr, VariantNames};
 
@@ -152,7 +151,7 @@ impl TopicFinder {
     pub fn topics(&self, name: &str, text: &str) -> Topics {
         let named = self.mentions(&spaced(name), true);
         let mut topics: Vec<Topic> = Topic::iter().filter(|topic| named[*topic as usize] > 0).collect();
-        let [headings, prose] = own_words(text).map(|words| spaced(&words));
+        let [headings, prose] = markdown::own_words(text).map(|words| spaced(&words));
         let (in_headings, in_prose) = (self.mentions(&headings, false), self.mentions(&prose, false));
         let score = |topic: Topic| in_headings[topic as usize] * HEADING_WEIGHT + in_prose[topic as usize];
         let needed = (prose.matches("  ").count() / WORDS_PER_MENTION)
@@ -175,23 +174,4 @@ impl TopicFinder {
         found.for_each(|topic| counts[topic as usize] += 1);
         counts
     }
-}
-
-/// A text's headings and its prose. A link's words are about another text, so a menu has no topics.
-fn own_words(text: &str) -> [String; 2] {
-    let (mut headings, mut prose) = (String::new(), String::new());
-    let (mut is_heading, mut is_link) = (false, false);
-    for event in markdown::parser(text) {
-        match event {
-            Event::Start(Tag::Heading { .. }) => is_heading = true,
-            Event::End(TagEnd::Heading(_)) => is_heading = false,
-            Event::Start(Tag::Link { .. }) => is_link = true,
-            Event::End(TagEnd::Link) => is_link = false,
-            Event::Text(words) if !is_link => {
-                if is_heading { &mut headings } else { &mut prose }.extend([&*words, " "]);
-            }
-            _ => {}
-        }
-    }
-    [headings, prose]
 }

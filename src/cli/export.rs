@@ -13,13 +13,14 @@ use super::harvest;
 use super::output::tell;
 use crate::catalogue::filter::Filter;
 use crate::config::Config;
-use crate::export::{Chunk, Folder, LONGEST_CELL, Sheet, Warc, write_line};
+use crate::export::{Chunk, ChunkSize, Folder, LONGEST_CELL, Sheet, Warc, write_line};
 use crate::store::{self, ExportRow, RunId, Selection, Store};
 use crate::time::Clock;
 
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Examples:\n  gleaner export > harvest.jsonl\n  gleaner export --after 1200 --chunks\n  \
+    gleaner export --authority kent --topic transport\n  \
     gleaner export --site kent --format warc --output kent.warc.gz\n  gleaner export --format files --output harvest"
 )]
 pub struct Args {
@@ -40,6 +41,33 @@ pub struct Args {
     /// Split each text at its headings, and write a row for each chunk
     #[arg(long)]
     chunks: bool,
+    /// The longest chunk, in bytes. Four bytes of English are about one token [default: 2000]
+    #[arg(long, value_name = "BYTES", value_parser = clap::value_parser!(u32).range(100..))]
+    chunk_size: Option<u32>,
+    /// How many bytes from the end of a chunk start the next in its section [default: 0]
+    #[arg(long, visible_alias = "overlap", value_name = "BYTES")]
+    chunk_overlap: Option<u32>,
+}
+
+impl Args {
+    /// None unless chunks are asked for, as giving a size or an overlap does.
+    fn chunk_size(&self) -> Result<Option<ChunkSize>, Usage> {
+        if !self.chunks && self.chunk_size.or(self.chunk_overlap).is_none() {
+            return Ok(None);
+        }
+        let (longest, overlap) =
+            (self.chunk_size.unwrap_or(ChunkSize::USUAL), self.chunk_overlap.unwrap_or(0));
+        if matches!(self.format, Format::Warc | Format::Files) {
+            return Err(Usage("--chunks goes with --format jsonl or csv.".into()));
+        }
+        if overlap > longest / 2 {
+            return Err(Usage(format!(
+                "--chunk-overlap can be at most half of --chunk-size, so {}.",
+                longest / 2
+            )));
+        }
+        Ok(Some(ChunkSize { longest: longest as usize, overlap: overlap as usize }))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -58,14 +86,12 @@ struct Export {
     store: Store,
     selection: Selection,
     filter: Filter,
-    in_chunks: bool,
+    chunk_size: Option<ChunkSize>,
 }
 
 pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
     let output = args.output.as_deref();
-    if args.chunks && matches!(args.format, Format::Warc | Format::Files) {
-        return Err(Usage("--chunks goes with --format jsonl or csv.".into()).into());
-    }
+    let chunk_size = args.chunk_size()?;
     let own_files = [config.data.join(store::FILE_NAME), config.path.clone(), config.allowlist.clone()];
     if let Some(path) = output.and_then(|path| path.canonicalize().ok())
         && own_files.iter().any(|own| own.canonicalize().is_ok_and(|own| own == path))
@@ -84,7 +110,7 @@ pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
     let everything = if args.format == Format::Files { Selection::After(0) } else { Selection::Live };
     let feed = args.since.map(|run| Selection::Since(RunId(run.into()))).or(args.after.map(Selection::After));
     let filter = args.filter.resolve(config, &store)?;
-    let export = Export { store, selection: feed.unwrap_or(everything), filter, in_chunks: args.chunks };
+    let export = Export { store, selection: feed.unwrap_or(everything), filter, chunk_size };
     let is_compressed = output.and_then(Path::extension).is_some_and(|ending| ending == "gz");
     match args.format {
         Format::Jsonl => write_to(output, |to| export.jsonl(to)),
@@ -101,18 +127,22 @@ impl Export {
     }
 
     fn jsonl(&self, mut to: &mut dyn Write) -> anyhow::Result<()> {
-        self.each_row(|row| match self.in_chunks {
-            true => Ok(Chunk::all_of(row).iter().try_for_each(|chunk| write_line(&mut to, chunk))?),
-            false => Ok(write_line(&mut to, &row.with_text())?),
+        self.each_row(|row| match self.chunk_size {
+            Some(size) => {
+                Ok(Chunk::all_of(row, size).iter().try_for_each(|chunk| write_line(&mut to, chunk))?)
+            }
+            None => Ok(write_line(&mut to, &row.with_text())?),
         })
     }
 
     fn csv(&self, to: &mut dyn Write) -> anyhow::Result<()> {
-        let mut sheet =
-            Sheet::new(to, if self.in_chunks { Chunk::columns() } else { ExportRow::COLUMNS.to_vec() })?;
-        self.each_row(|row| match self.in_chunks {
-            true => Ok(Chunk::all_of(row).iter().try_for_each(|chunk| sheet.write(chunk))?),
-            false => Ok(sheet.write(&row.with_text())?),
+        let mut sheet = Sheet::new(
+            to,
+            if self.chunk_size.is_some() { Chunk::columns() } else { ExportRow::COLUMNS.to_vec() },
+        )?;
+        self.each_row(|row| match self.chunk_size {
+            Some(size) => Ok(Chunk::all_of(row, size).iter().try_for_each(|chunk| sheet.write(chunk))?),
+            None => Ok(sheet.write(&row.with_text())?),
         })?;
         let cut = sheet.finish()?;
         if cut > 0 {

@@ -9,14 +9,19 @@ use crate::time::Clock;
 /// The store, less whatever has been excluded since it was last opened.
 pub fn open(config: &Config) -> anyhow::Result<Store> {
     let store = Store::open(&config.data)?;
-    // An upgraded store has yet to learn whose its texts are. From then on, each crawl keeps that up to date.
+    finish_upgrade(config, &store)?;
+    store.apply_exclusions(ExclusionWatch::new(&config.allowlist).current(), Clock::system().now())?;
+    Ok(store)
+}
+
+/// An upgraded store has yet to learn whose its texts are. From then on, each crawl keeps that up to date.
+pub fn finish_upgrade(config: &Config, store: &Store) -> anyhow::Result<()> {
     if !store.is_read_only() && !store.is_catalogued()? {
         let (allowlist, words) =
             (Allowlist::load(&config.allowlist)?, TopicWords::load(config.topics.as_deref())?);
         store.update_catalogue(&allowlist, &words)?;
     }
-    store.apply_exclusions(ExclusionWatch::new(&config.allowlist).current(), Clock::system().now())?;
-    Ok(store)
+    Ok(())
 }
 
 /// The id that `--site` names. The allowlist is slow to read when it is long, so the store is asked first.

@@ -9,7 +9,7 @@ use super::paint::{Ink, Painted};
 use crate::canonical::canonical;
 use crate::config::{Config, WebAddress};
 use crate::report::{Diff, Mark, NoDiff};
-use crate::store::{Record, Store, Version};
+use crate::store::{GoneReason, Record, Store, Version};
 
 #[derive(Debug, clap::Args)]
 struct Subject {
@@ -42,6 +42,9 @@ pub struct DiffArgs {
     /// The later version; by default, the current one
     #[arg(long, value_name = "VERSION")]
     to: Option<u32>,
+    /// Compare it with the edition that it replaces, even if it has changed since
+    #[arg(long, conflicts_with_all = ["from", "to"])]
+    editions: bool,
     /// Print it as JSON
     #[arg(long)]
     json: bool,
@@ -96,6 +99,7 @@ pub fn history(config: &Config, args: &HistoryArgs) -> anyhow::Result<ExitCode> 
         ]
     };
     let standing = match (record.standing.gone_reason, &record.standing.moved_to) {
+        (Some(GoneReason::Superseded), Some(by)) => format!("gone: superseded by {by}"),
         (_, Some(to)) => format!("gone: moved to {to}"),
         (Some(why), _) => format!("gone: {why}"),
         _ => record.standing.state.to_string(),
@@ -104,16 +108,25 @@ pub fn history(config: &Config, args: &HistoryArgs) -> anyhow::Result<ExitCode> 
         ["version", "fetched", "run", "words", "bytes", "text", "title"],
         versions.into_iter().map(row),
     );
-    print(&format!("{} ({}, {standing})\n\n{rows}", record.url, record.site))?;
+    let replaced: String = store
+        .earlier_editions(&record)?
+        .iter()
+        .map(|earlier| format!("It replaces {}\n", earlier.url))
+        .collect();
+    print(&format!("{} ({}, {standing})\n{replaced}\n{rows}", record.url, record.site))?;
     Ok(ExitCode::SUCCESS)
 }
 
 pub fn diff(config: &Config, args: &DiffArgs) -> anyhow::Result<ExitCode> {
     let (store, record) = args.subject.find(config)?;
-    match Diff::of(&store, &record, args.from, args.to)? {
+    let diff = match args.editions && !record.is_retired() {
+        true => Diff::with_earlier_edition(&store, &record)?,
+        false => Diff::of(&store, &record, args.from, args.to)?,
+    };
+    match diff {
         Ok(diff) if args.json => print_json(&diff)?,
         Ok(diff) => in_words(&record, &diff).print()?,
-        Err(unchanged @ NoDiff::NothingEarlier(_)) => tell(&unchanged.to_string()),
+        Err(unchanged @ (NoDiff::NothingEarlier(_) | NoDiff::NoOtherEdition)) => tell(&unchanged.to_string()),
         Err(fault) => return Err(Usage(format!("{fault} `gleaner history` lists them.")).into()),
     }
     Ok(ExitCode::SUCCESS)
@@ -124,11 +137,12 @@ fn in_words(record: &Record, diff: &Diff) -> Painted {
     let [from, to] =
         [&diff.from, &diff.to].map(|version| format!("{} ({})", version.number, version.fetched_at.day()));
     let mut text = Painted::for_stdout();
-    text.add(Ink::Bold, record.url.as_str());
-    text.add(
-        Ink::Plain,
-        &format!("\nVersion {from} to {to}: +{} -{} words\n", diff.words_added, diff.words_removed),
-    );
+    let (url, compared) = match &diff.editions {
+        Some([earlier, later]) => (&later.url, format!("Replaces {}", earlier.url)),
+        None => (&record.url, format!("Version {from} to {to}")),
+    };
+    text.add(Ink::Bold, url.as_str());
+    text.add(Ink::Plain, &format!("\n{compared}: +{} -{} words\n", diff.words_added, diff.words_removed));
     if diff.passages.is_empty() && diff.from.sha256 != diff.to.sha256 {
         text.add(Ink::Plain, "The files differ, but not in any words that could be read.\n");
     }

@@ -3,6 +3,7 @@
 mod allowlist;
 mod bot_page;
 mod completions;
+mod coverage;
 mod crawl;
 mod demo;
 mod destination;
@@ -63,6 +64,8 @@ enum Command {
     Export(export::Args),
     /// Search the harvest
     Search(search::Args),
+    /// Show how much each council's harvest holds on each topic
+    Coverage(coverage::Args),
     /// List the versions of a page or a document
     History(history::HistoryArgs),
     /// Show a change to a page or a document, word by word
@@ -123,6 +126,7 @@ async fn dispatch(command: Command, config: PathBuf) -> anyhow::Result<ExitCode>
         Command::Report(args) => report::run(&settings()?, &args).await,
         Command::Export(args) => export::run(&settings()?, &args),
         Command::Search(args) => search::run(&settings()?, &args),
+        Command::Coverage(args) => coverage::run(&settings()?, &args),
         Command::History(args) => history::history(&settings()?, &args),
         Command::Diff(args) => history::diff(&settings()?, &args),
         Command::Serve(args) => serve::run(settings()?, args).await,

@@ -10,6 +10,7 @@ use super::exit;
 use super::output::{print, tell};
 use crate::config::{Config, HostPattern};
 use crate::console::{self, Console, Options};
+use crate::store::Store;
 
 #[derive(Debug, clap::Args)]
 #[command(
@@ -34,6 +35,9 @@ fn socket_address(text: &str) -> Result<SocketAddr, &'static str> {
 }
 
 pub async fn run(config: Config, args: Args) -> anyhow::Result<ExitCode> {
+    if let Some(store) = Store::open_if_made(&config.data)? {
+        super::harvest::finish_upgrade(&config, &store)?;
+    }
     let options =
         Options { may_edit: args.edit, may_scan_loopback: false, program: std::env::current_exe()? };
     let console = Console::new(config, options)?;

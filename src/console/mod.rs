@@ -8,6 +8,7 @@ mod address;
 mod blocked;
 mod changes;
 mod chart;
+mod coverage;
 mod diff;
 mod document;
 mod edit;
@@ -61,6 +62,7 @@ fn router() -> Router<Arc<Console>> {
         .route("/changes", page(changes::show))
         .route("/diff", page(diff::show))
         .route("/blocked", page(blocked::show))
+        .route("/coverage", page(coverage::show))
         .route("/schools", page(schools::show))
         .route("/search", page(search::show))
         .route("/document", page(document::show))

@@ -17,6 +17,7 @@ pub enum Tab {
     Sites,
     Changes,
     Blocked,
+    Coverage,
     Schools,
     Search,
     Findings,

@@ -5,17 +5,27 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::footnotes::Footnotes;
 use super::hex_digest;
 use crate::markdown::{heading, page_at};
 use crate::store::ExportRow;
 
-/// About 500 tokens of English.
-const LONGEST: usize = 2000;
-/// A longer header would crowd out the rows that it is repeated for.
-const LONGEST_TABLE_HEADER: usize = 600;
 const LONGEST_HEADING: usize = 200;
 /// Where a long section is cut, the best first.
 const SEAMS: [&str; 4] = ["\n\n", "\n", ". ", " "];
+
+/// In bytes.
+#[derive(Clone, Copy)]
+pub struct ChunkSize {
+    pub longest: usize,
+    /// How much of the end of a chunk starts the next in its section. It is at most half of `longest`.
+    pub overlap: usize,
+}
+
+impl ChunkSize {
+    /// About 500 tokens of English.
+    pub const USUAL: u32 = 2000;
+}
 
 #[derive(Serialize)]
 pub struct Chunk<'a> {
@@ -59,18 +69,11 @@ impl<'a> Chunk<'a> {
     }
 
     /// A row without text gives one empty chunk, so that a consumer drops those it had.
-    pub fn all_of(row: &'a ExportRow) -> Vec<Self> {
+    pub fn all_of(row: &'a ExportRow, size: ChunkSize) -> Vec<Self> {
         let (mut chunks, mut counts) = (Vec::new(), HashMap::<_, usize>::new());
+        let footnotes = Footnotes::of(&row.text);
         for (path, section) in sections(&row.text) {
-            let mut table_header = "";
-            for part in parts(&row.text, section) {
-                let own = &row.text[part.clone()];
-                let text = if own.starts_with('|') && header_of(own).is_none() { table_header } else { "" }
-                    .to_owned()
-                    + own;
-                if let Some(header) = own.rsplit("\n\n").next().and_then(header_of) {
-                    table_header = if header.len() <= LONGEST_TABLE_HEADER { header } else { "" };
-                }
+            for (part, text) in parts(&row.text, section, size, &footnotes) {
                 let count = counts.entry(path.clone()).and_modify(|count| *count += 1).or_default();
                 chunks.push(Self {
                     id: hex_digest(
@@ -121,21 +124,59 @@ fn sections(text: &str) -> Vec<(Vec<String>, Range<usize>)> {
     sections
 }
 
-/// A section in one or more parts, each without the space around it.
-fn parts(text: &str, section: Range<usize>) -> Vec<Range<usize>> {
+/// A section in one or more parts: where each stands, and its text with the table's header and the footnotes it needs.
+fn parts(
+    text: &str,
+    section: Range<usize>,
+    size: ChunkSize,
+    footnotes: &Footnotes,
+) -> Vec<(Range<usize>, String)> {
     let end = section.start + text[section.clone()].trim_end().len();
-    let (mut parts, mut start) = (Vec::new(), section.start);
+    let (mut parts, mut table_header) = (Vec::<(Range<usize>, String)>::new(), "");
     loop {
-        let rest = text[start..end].trim_start();
-        start = end - rest.len();
-        if rest.len() <= LONGEST {
-            parts.push(start..end);
+        let last = parts.last().map(|(last, _)| last.clone());
+        let fresh = end - text[last.as_ref().map_or(section.start, |last| last.end)..end].trim_start().len();
+        let start = last.and_then(|last| overlap_start(text, last, size.overlap)).unwrap_or(fresh);
+        let is_mid_table = text[start..end].starts_with('|') && header_of(&text[start..end]).is_none();
+        let header = if is_mid_table { table_header } else { "" };
+        // However much it carries, a quarter of a chunk is new.
+        let take = |reserved: usize| {
+            let room =
+                size.longest.saturating_sub(header.len() + fresh - start + reserved).max(size.longest / 4);
+            let part = start..fresh + fitting(&text[fresh..end], room).len();
+            (footnotes.cited_in(part.clone(), size.longest), part)
+        };
+        let (notes, _) = take(0);
+        let (notes, part) = take(notes.len());
+        let own = &text[part.clone()];
+        if let Some(header) = own.rsplit("\n\n").next().and_then(header_of) {
+            // A longer header would crowd out the rows that it is repeated for.
+            table_header = if header.len() * 3 <= size.longest { header } else { "" };
+        }
+        let is_last = part.end == end;
+        parts.push((part, [header, own, &notes].concat()));
+        if is_last {
             return parts;
         }
-        let most = &rest[..rest.floor_char_boundary(LONGEST)];
-        let seam = |seam: &&str| most.rfind(seam).filter(|at| *at > LONGEST / 4).map(|at| at + seam.len());
-        let length = SEAMS.iter().find_map(seam).unwrap_or(most.len());
-        parts.push(start..start + most[..length].trim_end().len());
-        start += length;
     }
+}
+
+/// As much of the start of `text` as fits, cut at the best seam.
+fn fitting(text: &str, room: usize) -> &str {
+    if text.len() <= room {
+        return text;
+    }
+    let most = &text[..text.floor_char_boundary(room)];
+    let seam = |seam: &&str| most.rfind(seam).filter(|at| *at > room / 4).map(|at| at + seam.len());
+    most[..SEAMS.iter().find_map(seam).unwrap_or(most.len())].trim_end()
+}
+
+/// The first seam within `overlap` bytes of the end of a part. A table's row is repeated whole or not at all.
+fn overlap_start(text: &str, last: Range<usize>, overlap: usize) -> Option<usize> {
+    let tail = &text[text.ceil_char_boundary(last.end.saturating_sub(overlap).max(last.start))..last.end];
+    let seams = if tail.ends_with('|') { &SEAMS[1..2] } else { &SEAMS[1..] };
+    let after = |seam: &&str| tail.split_once(seam).map(|(_, after)| after.trim_start());
+    let long_enough = seams.iter().filter_map(after).find(|after| after.len() * 2 >= tail.len());
+    let repeated = long_enough.or_else(|| after(seams.last()?))?;
+    (!repeated.is_empty() && !repeated.starts_with("| ---")).then(|| last.end - repeated.len())
 }

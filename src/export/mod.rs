@@ -2,6 +2,7 @@
 
 mod chunks;
 mod folder;
+mod footnotes;
 mod sheet;
 mod warc;
 
@@ -9,7 +10,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-pub use chunks::Chunk;
+pub use chunks::{Chunk, ChunkSize};
 pub use folder::{Folder, file_name};
 pub use sheet::{LONGEST_CELL, Sheet};
 pub use warc::Warc;

@@ -15,7 +15,7 @@ pub fn step<'a>(record: &Record, event: Event<'a>, facts: Facts) -> Transition<'
             after.standing.live_since.is_some() && after.standing.gone_reason != before.standing.gone_reason;
         has_new_reason
             || (before.is_live() || after.is_live() || after.is_retired())
-                && (after.standing != before.standing || has_new_title)
+                && (after.standing != before.standing || after.found.on != before.found.on || has_new_title)
     };
     if is_news(record) {
         effects.push(Effect::Announce(after.id));
@@ -287,6 +287,7 @@ impl<'a> Step<'a> {
             }
         }
         if is_retired {
+            (standing.alias_of, standing.noindex) = (None, noindex);
             return self.conclude(if differs { Outcome::Changed } else { Outcome::Unchanged }, None);
         }
         (standing.state, standing.gone_reason, standing.moved_to) = (State::Live, None, None);

@@ -1,28 +1,19 @@
-//! What changed between two versions, word by word, for the terminal and the console alike.
+//! What changed between two versions or two editions, word by word, for the terminal and the console alike.
 
 use std::ops::Range;
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
 
 use regex::Regex;
 use serde::Serialize;
-use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+use url::Url;
 
 use crate::markdown::{heading, page_at};
-use crate::store::{self, Record, Store, Version};
+use crate::store::{self, Record, Store, UrlId, Version};
+pub use crate::word_diff::Mark;
+use crate::word_diff::{self, Word, marked_words};
 
 /// Unchanged words shown on each side of a change.
 const CONTEXT: usize = 14;
-/// After this the changes are still right, but marked in larger pieces.
-const TIME_LIMIT: Duration = Duration::from_secs(1);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Mark {
-    Same,
-    Removed,
-    Added,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Piece {
@@ -38,13 +29,19 @@ pub struct Passage {
     /// The heading above it and the page that it is on, in the later version.
     pub heading: Option<String>,
     pub page: Option<usize>,
+    /// The page of its last change.
+    pub last_page: Option<usize>,
     pub pieces: Vec<Piece>,
 }
 
 impl Passage {
-    /// "Deadlines, page 3".
+    /// "Deadlines, page 3", or "pages 3 to 4".
     pub fn place(&self) -> String {
-        let parts = self.heading.clone().into_iter().chain(self.page.map(|page| format!("page {page}")));
+        let pages = self.page.map(|first| match self.last_page.filter(|last| *last > first) {
+            Some(last) => format!("pages {first} to {last}"),
+            None => format!("page {first}"),
+        });
+        let parts = self.heading.clone().into_iter().chain(pages);
         parts.collect::<Vec<_>>().join(", ")
     }
 }
@@ -53,9 +50,18 @@ impl Passage {
 pub struct Diff {
     pub from: Version,
     pub to: Version,
+    /// The earlier edition and the later, if `from` and `to` are not versions of one address.
+    pub editions: Option<[Edition; 2]>,
     pub words_added: u64,
     pub words_removed: u64,
     pub passages: Vec<Passage>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Edition {
+    #[serde(skip)]
+    pub id: UrlId,
+    pub url: Url,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -64,23 +70,65 @@ pub enum NoDiff {
     NothingEarlier(u32),
     #[error("There is no version {0} in the store.")]
     NoSuchVersion(u32),
+    #[error("No other edition of it is held.")]
+    NoOtherEdition,
 }
 
 impl Diff {
-    /// `to` is the current version by default, and `from` the one before `to`.
+    /// `to` is the current version by default, and `from` the one before `to`. Where neither is given, a superseded
+    /// edition is compared with its successor. An edition's first version is compared with the edition before it.
     pub fn of(
         store: &Store,
         record: &Record,
         from: Option<u32>,
         to: Option<u32>,
     ) -> store::Result<Result<Self, NoDiff>> {
-        let (from, to) = match choose(&store.versions(record)?, from, to.unwrap_or(record.standing.version)) {
-            Ok(pair) => pair,
-            Err(why) => return Ok(Err(why)),
+        if from.or(to).is_none()
+            && let Some(later) = store.later_edition(record)?
+        {
+            return Self::of_editions(store, record, &later, later.standing.version);
+        }
+        match choose(&store.versions(record)?, from, to.unwrap_or(record.standing.version)) {
+            Ok((from, to)) => Self::between(store, (record.id, from), (record.id, to)).map(Ok),
+            Err(NoDiff::NothingEarlier(first)) => match store.earlier_editions(record)?.first() {
+                Some(earlier) => Self::of_editions(store, earlier, record, first),
+                None => Ok(Err(NoDiff::NothingEarlier(first))),
+            },
+            Err(why) => Ok(Err(why)),
+        }
+    }
+
+    /// The edition that `record` replaces, against `record` as it now stands.
+    pub fn with_earlier_edition(store: &Store, record: &Record) -> store::Result<Result<Self, NoDiff>> {
+        match store.earlier_editions(record)?.first() {
+            Some(earlier) => Self::of_editions(store, earlier, record, record.standing.version),
+            None => Ok(Err(NoDiff::NoOtherEdition)),
+        }
+    }
+
+    /// The earlier edition's last version, against the later one's version `number`.
+    fn of_editions(
+        store: &Store,
+        earlier: &Record,
+        later: &Record,
+        number: u32,
+    ) -> store::Result<Result<Self, NoDiff>> {
+        let to = store.versions(later)?.into_iter().find(|version| version.number == number);
+        let Some((from, to)) = store.versions(earlier)?.pop().zip(to) else {
+            return Ok(Err(NoDiff::NoOtherEdition));
         };
-        let (old, new) = (store.text_of(record.id, &from)?, store.text_of(record.id, &to)?);
+        let editions = [earlier, later].map(|record| Edition { id: record.id, url: record.url.clone() });
+        Ok(Ok(Self { editions: Some(editions), ..Self::between(store, (earlier.id, from), (later.id, to))? }))
+    }
+
+    fn between(
+        store: &Store,
+        (old, from): (UrlId, Version),
+        (new, to): (UrlId, Version),
+    ) -> store::Result<Self> {
+        let (old, new) = (store.text_of(old, &from)?, store.text_of(new, &to)?);
         let words = marked_words(&old.text, &new.text);
-        let count = |mark| words.iter().filter(|word| word.mark == mark).count() as u64;
+        let (words_added, words_removed) = word_diff::count(&words);
         let (mut read_to, mut last_heading) = (0, None);
         let passages = spans(&words).into_iter().map(|(span, offset)| {
             let end = crate::markdown::line_at(&new.text, offset).end.max(read_to);
@@ -90,17 +138,13 @@ impl Diff {
             Passage {
                 heading: last_heading.clone(),
                 page: page_at(&new.page_starts, offset),
+                last_page: (words[span.clone()].iter().rfind(|word| word.mark != Mark::Same))
+                    .and_then(|word| page_at(&new.page_starts, word.offset)),
                 pieces: pieces(&words, span),
             }
         });
         let passages = passages.collect();
-        Ok(Ok(Self {
-            from,
-            to,
-            words_added: count(Mark::Added),
-            words_removed: count(Mark::Removed),
-            passages,
-        }))
+        Ok(Self { from, to, editions: None, words_added, words_removed, passages })
     }
 }
 
@@ -113,79 +157,11 @@ fn choose(versions: &[Version], from: Option<u32>, to: u32) -> Result<(Version, 
     Ok((from.map_or_else(earlier, find)?.clone(), later.clone()))
 }
 
-#[derive(Clone, Copy)]
-struct Word<'a> {
-    mark: Mark,
-    text: &'a str,
-    ends_line: bool,
-    /// Where it stands in the new text, or where it would have.
-    offset: usize,
-}
-
 /// Words less their bold marks, with each whole link as `text <address>`.
 fn readable(words: &str) -> String {
     static LINK: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\[([^\[\]]*)\]\(([^ ()]+)\)").expect("a valid pattern"));
     LINK.replace_all(words, "$1 <$2>").replace("**", "")
-}
-
-/// The lines that have words, each with its offset.
-fn lines(text: &str) -> (Vec<&str>, Vec<usize>) {
-    let has_words =
-        |line: &&str| line.contains(|letter: char| !letter.is_whitespace() && !"|-".contains(letter));
-    text.lines().filter(has_words).map(|line| (line, offset_in(text, line))).unzip()
-}
-
-fn offset_in(whole: &str, part: &str) -> usize {
-    part.as_ptr().addr() - whole.as_ptr().addr()
-}
-
-fn words<'a>(text: &'a str, lines: &[&'a str]) -> Vec<Word<'a>> {
-    let mut words = Vec::new();
-    for line in lines {
-        let word =
-            |word| Word { mark: Mark::Same, text: word, ends_line: false, offset: offset_in(text, word) };
-        let hashes = usize::from(heading(line).is_some());
-        words.extend(line.split_whitespace().skip(hashes).map(word));
-        words.last_mut().into_iter().for_each(|last| last.ends_line = true);
-    }
-    words
-}
-
-/// Lines are compared first, which is quick, and then the words of those that differ.
-fn marked_words<'a>(old: &'a str, new: &'a str) -> Vec<Word<'a>> {
-    let deadline = Some(Instant::now() + TIME_LIMIT);
-    let ((old_lines, _), (new_lines, new_offsets)) = (lines(old), lines(new));
-    let mut marked = Vec::new();
-    for step in capture_diff_slices_deadline(Algorithm::Patience, &old_lines, &new_lines, deadline) {
-        let after = words(new, &new_lines[step.new_range()]);
-        if step.tag() == DiffTag::Equal {
-            marked.extend(after);
-            continue;
-        }
-        let before = words(old, &old_lines[step.old_range()]);
-        let [old_words, new_words] =
-            [&before, &after].map(|words| words.iter().map(|word| word.text).collect::<Vec<_>>());
-        let start = new_offsets.get(step.new_range().start).copied().unwrap_or(new.len());
-        for step in capture_diff_slices_deadline(Algorithm::Myers, &old_words, &new_words, deadline) {
-            let (tag, removed, added) = step.as_tag_tuple();
-            let mut mark = Mark::Same;
-            if tag != DiffTag::Equal {
-                let offset = after
-                    .get(added.start)
-                    .or(after.last())
-                    .map_or(start.saturating_sub(1), |word| word.offset);
-                marked.extend(before[removed].iter().map(|word| Word {
-                    mark: Mark::Removed,
-                    offset,
-                    ..*word
-                }));
-                mark = Mark::Added;
-            }
-            marked.extend(after[added].iter().map(|word| Word { mark, ..*word }));
-        }
-    }
-    marked
 }
 
 /// The words of each passage, and the offset of its first change.

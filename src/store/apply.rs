@@ -4,7 +4,6 @@ use rusqlite::params;
 
 use super::values::Compact;
 use super::{Result, Store};
-use crate::catalogue::word_change;
 use crate::config::host_name;
 use crate::fetch::Trust;
 use crate::lifecycle::{
@@ -12,6 +11,7 @@ use crate::lifecycle::{
     UrlId,
 };
 use crate::time::Timestamp;
+use crate::word_diff::{self, marked_words};
 
 impl Store {
     /// Loads the row, steps it and writes it, in one transaction. Returns it as it then stands.
@@ -34,6 +34,11 @@ impl Store {
                 }
             }
             self.save(&before, &record)?;
+            // A link's text counts towards the type, the topics and the period.
+            let is_renamed = record.is_live() && record.found.link_text != before.found.link_text;
+            if is_renamed && !announced.contains(&id) && self.update_entry(id)? {
+                announced.push(id);
+            }
             for other in announced {
                 if other == id || self.is_live(other)? {
                     self.announce(other)?;
@@ -60,11 +65,11 @@ impl Store {
     fn add_change(&self, record: &Record, kind: ChangeKind, facts: Facts) -> Result<()> {
         let (id, version) = (record.id, record.standing.version);
         let (added, removed) = match kind {
-            ChangeKind::New => (self.text_of_version(id, version)?.split_whitespace().count(), 0),
-            ChangeKind::Changed => word_change::count(
+            ChangeKind::New => word_diff::count(&marked_words("", &self.text_of_version(id, version)?)),
+            ChangeKind::Changed => word_diff::count(&marked_words(
                 &self.text_of_version(id, version - 1)?,
                 &self.text_of_version(id, version)?,
-            ),
+            )),
             ChangeKind::Gone => (0, 0),
         };
         self.execute(

@@ -105,6 +105,13 @@ impl Store {
         ids.chunks(BATCH).try_for_each(|batch| self.write(|| batch.iter().try_for_each(review)))
     }
 
+    /// How many of a site's live texts have each set of topics.
+    pub fn topic_tally(&self, site: &str) -> Result<Vec<(Topics, u64)>> {
+        let sql = "SELECT topics, count(*) FROM url INDEXED BY url_by_entry
+                   WHERE site = ? AND seq IS NOT NULL AND state = 'live' GROUP BY topics";
+        self.all(sql, [site], |row| Ok((Topics(row.get(0)?), row.get(1)?)))
+    }
+
     /// The DfE code of the authority with this name, site id, GSS code or DfE code.
     pub fn authority_code(&self, name: &str) -> Result<Option<String>> {
         self.optional("SELECT la_code FROM authority WHERE key = ?", [authority::key(name)], |row| row.get(0))
@@ -139,22 +146,24 @@ impl Store {
             };
             Ok(Entry::of(&evidence, &finder))
         })?;
-        let Some(Entry { document_type, topics, period, text_hash, council }) = entry else {
+        let Some(Entry { document_type, topics, period, says_withdrawn, text_hash, council }) = entry else {
             let sql = "UPDATE url SET site_kind = kind,
                                       la_code = iif(document_type = 'ombudsman_decision', url.la_code, site.la_code)
                        FROM site WHERE url.id = ? AND site.id = url.site";
             return self.execute(sql, [id]).map(|_| false);
         };
         let code = council.map(|name| self.authority_code(&name)).transpose()?.flatten();
-        let columns = "document_type, topics, period, content_hash, site_kind, la_code";
+        let columns = "document_type, topics, period, content_hash, site_kind, la_code, says_withdrawn";
         let values = "?2, ?3, ?4,
                       coalesce(?5, (SELECT sha256 FROM version JOIN body ON body.id = version.body
                                     WHERE version.url = ?1 AND number = url.version)),
                       (SELECT kind FROM site WHERE site.id = url.site),
-                      coalesce(?6, (SELECT la_code FROM site WHERE site.id = url.site))";
+                      coalesce(?6, (SELECT la_code FROM site WHERE site.id = url.site)), ?7";
         let sql = format!(
             "UPDATE url SET ({columns}) = ({values}) WHERE id = ?1 AND ({columns}) IS NOT ({values})"
         );
-        Ok(self.execute(&sql, params![id, document_type, topics.0, period, text_hash, code])? > 0)
+        Ok(self
+            .execute(&sql, params![id, document_type, topics.0, period, text_hash, code, says_withdrawn])?
+            > 0)
     }
 }

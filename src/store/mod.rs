@@ -6,6 +6,7 @@ mod boilerplate;
 mod browse;
 mod catalogue;
 mod dates;
+mod editions;
 mod exclusions;
 mod feed;
 mod findings;
@@ -41,6 +42,7 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row};
 
 pub use bodies::{Packed, sha256};
 pub use browse::{ChangeFilter, Listed, ListedChange, Window};
+pub use editions::Summary;
 pub use feed::{ExportRow, Original, Selection};
 pub use findings::{FindingRow, LastVisit, PageScore};
 pub use health::{Mute, Overdue, SiteRow, TroubleRow, VisitSummary};

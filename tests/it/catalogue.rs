@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use gleaner::catalogue::topic::{Topic, TopicFinder, TopicWords};
 use gleaner::practice::{Reply, link};
 use serde_json::{Value, json};
 
+use crate::harness::console::Console;
 use crate::harness::{World, site};
 
 const COUNCIL: &str = "la_code = \"886\"\ngss_code = \"E10000016\"\ntags = [\"south-east\"]";
@@ -141,4 +143,44 @@ fn a_replica_follows_changes_to_the_allowlist_and_the_topic_words() {
     assert_eq!(world.stdout(&["export", "--after", &replicas[0].seq.to_string()]), "");
     std::fs::write(world.path("topics.toml"), "\ntravel = [\"bus\"]").unwrap();
     assert!(world.stderr(&["crawl"], 2).contains("topics.toml:2: `travel` is not a topic"));
+}
+
+#[test]
+fn coverage_counts_each_councils_topics_and_names_those_that_are_missing() {
+    let world = county();
+    let councils = world.json(&["coverage", "--json"]);
+    let [council] = &councils[..] else { panic!("{councils:?}") };
+    let (topics, missing) = (&council["topics"], council["missing"].as_array().unwrap());
+    assert_eq!(
+        json!([
+            council["site"],
+            council["held"],
+            topics["short_breaks"],
+            topics["transport"],
+            council["is_thin"]
+        ]),
+        json!(["a", 4, 1, 0, true])
+    );
+    assert!(missing.contains(&json!("transport")) && !missing.contains(&json!("short_breaks")));
+    assert!(world.stdout(&["coverage"]).contains("thin; missing"));
+    assert_eq!(world.json(&["coverage", "--json", "--site", "lgo"])[0]["topics"]["disagreements"], 2);
+    assert!(world.stderr(&["coverage", "--site", "b"], 2).contains("no site `b`"));
+
+    let console = Console::start(&world, &[]);
+    assert_eq!(console.texts("/coverage", "tbody th a"), ["Council a"]);
+    assert_eq!(console.texts("/coverage", "td.bad").len(), missing.len());
+}
+
+#[test]
+fn a_text_is_about_what_its_name_says_and_what_its_prose_dwells_on() {
+    let finder = TopicFinder::new(TopicWords::default()).unwrap();
+    let topics = |name: &str, text: &str| finder.topics(name, text).iter().collect::<Vec<_>>();
+    let filler = "We are glad to help. ".repeat(300);
+    assert_eq!(topics("Education, health and care plans", ""), [Topic::EhcPlans]);
+    assert_eq!(
+        topics("Getting there", "A taxi or a minibus comes. Ask the transport team, or your GP."),
+        [Topic::Transport]
+    );
+    assert_eq!(topics("Uniform", &format!("{filler} A taxi, a minibus or other transport.")), []);
+    assert_eq!(topics("Contents", &"- [Transport](https://example.org/)\n".repeat(5)), []);
 }

@@ -7,6 +7,7 @@ mod answers;
 mod check;
 mod discovery;
 mod doubts;
+mod editions;
 mod fetcher;
 mod frontier;
 mod furniture;
@@ -169,6 +170,7 @@ impl<'a> Visit<'a> {
         }
         let records = settlement::settle(walk, records, &verdict, &mut self.course, is_complete)?;
         walk.intake.furniture.settle()?;
+        editions::settle(walk, &records, &verdict)?;
         if let Some(inspection) = inspection {
             inspection.conclude(walk, is_complete)?;
         }

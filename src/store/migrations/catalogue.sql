@@ -19,6 +19,7 @@ ALTER TABLE url ADD COLUMN site_kind TEXT;
 ALTER TABLE url ADD COLUMN la_code TEXT;          -- its site's, or that of the council that a decision is about
 ALTER TABLE url ADD COLUMN topics INTEGER NOT NULL DEFAULT 0; -- a bit for each; see src/catalogue/topic.rs
 ALTER TABLE url ADD COLUMN period TEXT;
+ALTER TABLE url ADD COLUMN says_withdrawn INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE url ADD COLUMN content_hash BLOB;     -- exported as text_hash: of the current version's words, or else its bytes
 CREATE INDEX url_by_entry ON url (site, seq, state, site_kind, la_code, document_type, topics) WHERE seq IS NOT NULL;
 
@@ -39,3 +40,5 @@ WHEN old.site_kind IS NOT NULL AND (old.site_kind != new.site_kind OR old.la_cod
 BEGIN
     INSERT INTO former_entry SELECT old.id, seq, old.site, old.site_kind, old.la_code, old.document_type, old.topics FROM store;
 END;
+
+CREATE INDEX url_by_successor ON url (moved_to, site) WHERE gone_reason = 'superseded';

@@ -1,0 +1,146 @@
+//! Whether one text has taken the place of another. In doubt it has not.
+
+use chrono::NaiveDate;
+
+use super::subject::Subject;
+use super::{Held, Named};
+use crate::catalogue::document_type::DocumentType;
+use crate::catalogue::marks;
+use crate::catalogue::naming::{has_any, is_name, opening, words};
+use crate::catalogue::period::Period;
+use crate::lifecycle::Sketch;
+use crate::markdown;
+
+/// Two texts that share this much of their word pairs are one text, revised. It is a judgement, and was not tuned.
+const REVISED: f64 = 0.5;
+/// A text this many times shorter than another is a notice or a summary of it.
+const SHORTEST_SUCCESSOR: usize = 5;
+/// A line of a cover that has one of these says whose text it is.
+const BODIES: &str = "school, academy, college, nursery, primary, campus, area, district, borough";
+
+/// What is learnt by reading a text.
+pub(super) struct Read {
+    sketch: Sketch,
+    length: usize,
+    cover: Subject,
+    owner: Subject,
+    is_draft: bool,
+    pub period: Option<Period>,
+}
+
+impl Read {
+    pub fn of(named: &Named, text: &str) -> Self {
+        let is_document = named.held.is_document;
+        let cover: Vec<&str> = opening(text).filter(|line| is_name(line)).collect();
+        let owners = cover.iter().filter(|line| !line.contains([':', '|']) && has_any(&words(line), BODIES));
+        let plain = markdown::plain(text);
+        // A title that was left over from last year's file is earlier than its cover and its link.
+        let stated = [named.stated, Period::in_opening(text, is_document)].into_iter().flatten();
+        Self {
+            sketch: Sketch::of(&plain),
+            length: plain.trim().len(),
+            cover: Subject::union(&cover.iter().map(|line| Subject::of(line)).collect::<Vec<_>>()),
+            owner: Subject::union(&owners.map(|line| Subject::of(line)).collect::<Vec<_>>()),
+            is_draft: is_document
+                && cover.iter().any(|line| !line.contains([':', '|']) && marks::is_draft(line)),
+            period: latest(stated).or(named.implied),
+        }
+    }
+}
+
+/// A span counts before a date of issue in the same year.
+pub(super) fn latest(periods: impl Iterator<Item = Period>) -> Option<Period> {
+    periods.reduce(|one, other| {
+        let is_issued_within =
+            matches!(one, Period::Span { last, .. } if !other.is_span() && other.start().0 < last);
+        let is_better = (one.is_before(other) && !is_issued_within)
+            || (other.is_span() && !one.is_span() && !other.is_before(one));
+        if is_better { other } else { one }
+    })
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Side<'a> {
+    pub named: &'a Named,
+    pub read: &'a Read,
+}
+
+impl Side<'_> {
+    fn all_words(self) -> Subject {
+        let Named { title, link, file, .. } = self.named;
+        Subject::union([title, link, file, &self.read.cover])
+    }
+}
+
+/// Whether a page that linked to `old` now links to `new` in its stead.
+pub(super) fn has_given_way(old: &Held, new: &Held) -> bool {
+    old.former_places.iter().any(|place| new.places.contains(place))
+}
+
+/// All that can be told without reading either text.
+pub(super) fn may_follow(old: &Named, new: &Named) -> bool {
+    let (was, is) = (&old.held, &new.held);
+    let types = [was.document_type, is.document_type];
+    was.id != is.id
+        && is.is_in_force
+        && !new.is_archived
+        && !new.is_draft
+        && !has_given_way(is, was)
+        && (was.text_hash.is_none() || was.text_hash != is.text_hash)
+        && (types[0] == types[1] || types.contains(&DocumentType::Other))
+        && (was.is_document == is.is_document || has_given_way(was, is))
+}
+
+pub(super) fn supersedes(new: Side, old: Side, today: NaiveDate) -> bool {
+    let (was, is) = (&old.named.held, &new.named.held);
+    let periods = old.read.period.zip(new.read.period);
+    let is_later = periods.is_some_and(|(old, new)| old.is_before(new));
+    let is_over = is_later && periods.is_some_and(|(old, new)| old.is_over(new, today));
+    let is_too_soon = !is_over && new.read.period.is_some_and(|period| !period.may_have_begun(today));
+    let is_stub = new.read.length > 0 && new.read.length * SHORTEST_SUCCESSOR < old.read.length;
+    if is_too_soon || is_stub || new.read.is_draft || periods.is_some_and(|(old, new)| new.is_before(old)) {
+        return false;
+    }
+    let is_revised = old.read.length > 0 && old.read.sketch.likeness(&new.read.sketch) >= REVISED;
+    let is_standing = old.named.is_standing() || new.named.is_standing();
+    // An undated page at a new address has more likely moved, and one that another page still offers is in doubt.
+    let is_newer =
+        is.live_since > was.live_since && was.places.is_empty() && (was.is_document || is_standing);
+    let is_swapped = has_given_way(was, is) && (is_later || is_newer);
+    let has_vanished = was.is_unlinked && is_newer && is_revised && was.is_document;
+    let has_ended = is_over && (is_standing || old.read.period.is_some_and(Period::is_span));
+    (is_swapped || has_vanished || has_ended || old.named.is_archived)
+        && (is_standing || is_revised || (is_swapped && is_later))
+        && names_agree(old, new, is_swapped && is_revised)
+        && owners_agree(old, new, is_swapped)
+}
+
+/// With `is_plain_swap`, one name may say more than the other.
+fn names_agree(old: Side, new: Side, is_plain_swap: bool) -> bool {
+    let qualifiers =
+        |side: Side| Subject::union([&side.named.title, &side.named.link, &side.named.file]).qualifiers();
+    let (old_words, new_words) = (old.all_words(), new.all_words());
+    let agree = |one: &Subject, other: &Subject| {
+        let (only_old, only_new) = (one.less(&new_words), other.less(&old_words));
+        let is_one_sided = only_old.matter().is_empty() || only_new.matter().is_empty();
+        (only_old.form().is_empty() || only_new.form().is_empty())
+            && ((only_old.matter().is_empty() && only_new.matter().is_empty())
+                || (is_plain_swap && is_one_sided))
+    };
+    qualifiers(old) == qualifiers(new)
+        && agree(&old.named.title, &new.named.title)
+        && agree(&old.named.link, &new.named.link)
+}
+
+/// Two schools of one trust may share a template. Each then has words around it that the other lacks.
+/// One link in the place of another has the same surroundings, whatever they are now called.
+fn owners_agree(old: Side, new: Side, is_swapped: bool) -> bool {
+    let around = |side: Side| match is_swapped {
+        true => side.read.owner.clone(),
+        false => Subject::union([&side.read.owner, &side.named.file, &side.named.surroundings]),
+    };
+    let has_its_own = |one: Side, other: Side| {
+        !around(one).less(&around(other)).less(&other.all_words()).matter().is_empty()
+    };
+    !(has_its_own(old, new) && has_its_own(new, old))
+}

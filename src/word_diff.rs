@@ -28,7 +28,11 @@ pub struct Word<'a> {
 }
 
 /// The words added and the words removed.
-pub fn count(words: &[Word]) -> (u64, u64) {
+pub fn count(old: &str, new: &str) -> (u64, u64) {
+    tally(&compare(old, new, false))
+}
+
+pub fn tally(words: &[Word]) -> (u64, u64) {
     let count = |mark| words.iter().filter(|word| word.mark == mark).count() as u64;
     (count(Mark::Added), count(Mark::Removed))
 }
@@ -56,12 +60,20 @@ fn words<'a>(text: &'a str, lines: &[&'a str]) -> Vec<Word<'a>> {
     words
 }
 
-/// Lines are compared first, which is quick, and then the words of those that differ.
+/// The words of both texts, in reading order.
 pub fn marked_words<'a>(old: &'a str, new: &'a str) -> Vec<Word<'a>> {
+    compare(old, new, true)
+}
+
+/// Lines are compared first, which is quick, and then the words of those that differ.
+fn compare<'a>(old: &'a str, new: &'a str, with_same_lines: bool) -> Vec<Word<'a>> {
     let deadline = Some(Instant::now() + TIME_LIMIT);
     let ((old_lines, _), (new_lines, new_offsets)) = (lines(old), lines(new));
     let mut marked = Vec::new();
     for step in capture_diff_slices_deadline(Algorithm::Patience, &old_lines, &new_lines, deadline) {
+        if step.tag() == DiffTag::Equal && !with_same_lines {
+            continue;
+        }
         let after = words(new, &new_lines[step.new_range()]);
         if step.tag() == DiffTag::Equal {
             marked.extend(after);

@@ -1,8 +1,11 @@
 //! All that the catalogue says of one text.
 
+use sha2::{Digest, Sha256};
+
 use super::decision::Decision;
 use super::document_type::{DocumentType, Evidence};
 use super::marks;
+use super::naming::sample;
 use super::period::Period;
 use super::topic::{self, TopicFinder, Topics};
 use crate::extract::fingerprint;
@@ -24,6 +27,8 @@ pub struct Entry {
 
 impl Entry {
     pub fn of(evidence: &Evidence, finder: &TopicFinder) -> Self {
+        let whole = evidence.text;
+        let evidence = &Evidence { text: sample(whole), ..*evidence };
         let Evidence { title, link_text, text, is_document, .. } = *evidence;
         let document_type = DocumentType::of(evidence);
         let decision =
@@ -36,7 +41,7 @@ impl Entry {
             topics: finder.topics(&name, text).iter().chain(document_type.topic()).collect(),
             period: Period::of(evidence).filter(|_| decision.is_none()).map(Period::label),
             says_withdrawn: decision.is_none() && marks::says_it_is_withdrawn(title, text),
-            text_hash: (!text.trim().is_empty()).then(|| fingerprint::wording(text)),
+            text_hash: (!text.trim().is_empty()).then(|| hash(whole)),
             council: decision.map(|decision| decision.authority),
         }
     }
@@ -45,4 +50,9 @@ impl Entry {
     pub fn rules() -> String {
         format!("{RULES_VERSION} {}", topic::BUILT_IN)
     }
+}
+
+/// Noise and links' targets are left out, except from a text that is too long to go through line by line.
+fn hash(text: &str) -> [u8; 32] {
+    if sample(text).len() == text.len() { fingerprint::wording(text) } else { Sha256::digest(text).into() }
 }

@@ -6,6 +6,13 @@ use url::Url;
 /// A longer line is prose.
 pub(super) const LONGEST_NAME: usize = 130;
 const OPENING_LINES: usize = 8;
+/// About a hundred pages.
+const LONGEST_SAMPLE: usize = 300_000;
+
+/// The start of a long text is enough to judge it by, and keeps a large spreadsheet from holding up the crawl.
+pub(super) fn sample(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LONGEST_SAMPLE)]
+}
 
 /// The end of an address, which is often a name.
 pub(super) fn file_name(url: &Url) -> String {

@@ -128,7 +128,7 @@ impl Diff {
     ) -> store::Result<Self> {
         let (old, new) = (store.text_of(old, &from)?, store.text_of(new, &to)?);
         let words = marked_words(&old.text, &new.text);
-        let (words_added, words_removed) = word_diff::count(&words);
+        let (words_added, words_removed) = word_diff::tally(&words);
         let (mut read_to, mut last_heading) = (0, None);
         let passages = spans(&words).into_iter().map(|(span, offset)| {
             let end = crate::markdown::line_at(&new.text, offset).end.max(read_to);

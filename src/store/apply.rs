@@ -11,7 +11,7 @@ use crate::lifecycle::{
     UrlId,
 };
 use crate::time::Timestamp;
-use crate::word_diff::{self, marked_words};
+use crate::word_diff;
 
 impl Store {
     /// Loads the row, steps it and writes it, in one transaction. Returns it as it then stands.
@@ -65,11 +65,10 @@ impl Store {
     fn add_change(&self, record: &Record, kind: ChangeKind, facts: Facts) -> Result<()> {
         let (id, version) = (record.id, record.standing.version);
         let (added, removed) = match kind {
-            ChangeKind::New => word_diff::count(&marked_words("", &self.text_of_version(id, version)?)),
-            ChangeKind::Changed => word_diff::count(&marked_words(
-                &self.text_of_version(id, version - 1)?,
-                &self.text_of_version(id, version)?,
-            )),
+            ChangeKind::New => (self.text_of_version(id, version)?.split_whitespace().count() as u64, 0),
+            ChangeKind::Changed => {
+                word_diff::count(&self.text_of_version(id, version - 1)?, &self.text_of_version(id, version)?)
+            }
             ChangeKind::Gone => (0, 0),
         };
         self.execute(

@@ -6,7 +6,7 @@ use super::subject::Subject;
 use super::{Held, Named};
 use crate::catalogue::document_type::DocumentType;
 use crate::catalogue::marks;
-use crate::catalogue::naming::{has_any, is_name, opening, words};
+use crate::catalogue::naming::{has_any, is_name, opening, sample, words};
 use crate::catalogue::period::Period;
 use crate::lifecycle::Sketch;
 use crate::markdown;
@@ -33,7 +33,7 @@ impl Read {
         let is_document = named.held.is_document;
         let cover: Vec<&str> = opening(text).filter(|line| is_name(line)).collect();
         let owners = cover.iter().filter(|line| !line.contains([':', '|']) && has_any(&words(line), BODIES));
-        let plain = markdown::plain(text);
+        let plain = markdown::plain(sample(text));
         // A title that was left over from last year's file is earlier than its cover and its link.
         let stated = [named.stated, Period::in_opening(text, is_document)].into_iter().flatten();
         Self {

@@ -134,9 +134,9 @@ impl<'a> Step<'a> {
     }
 
     fn make_due(&mut self) {
-        let is_live = self.record.is_live();
+        let is_always_due = self.record.is_live() || self.record.is_retired();
         let check = &mut self.record.check;
-        if !is_live && check.trouble.is_none() && check.outcome != Some(Outcome::Pending) {
+        if !is_always_due && check.trouble.is_none() && check.outcome != Some(Outcome::Pending) {
             check.outcome = Some(Outcome::Deferred);
         }
     }

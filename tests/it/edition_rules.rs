@@ -150,3 +150,12 @@ fn only_a_label_or_a_notice_about_the_text_itself_withdraws_it() {
         assert_eq!(marks::says_it_is_withdrawn(title, text), expected, "{title}: {text}");
     }
 }
+
+#[test]
+fn a_later_edition_may_be_retitled_behind_the_same_link() {
+    let (old, new) =
+        ("Home to school transport policy 2025-26", "Getting there: travel support policy 2026-27");
+    let judge_with =
+        |link: &str| judge("swap", "revised", &format!("{old} ~ {link}"), &format!("{new} ~ {link}"));
+    assert_eq!([judge_with("Transport policy"), judge_with("Download")], [[true, false], [false, false]]);
+}

@@ -112,11 +112,10 @@ impl Named {
         [&self.title, &self.link, &self.file].into_iter().map(key).filter(|key| !key.is_empty())
     }
 
-    /// Whether it is called a policy or the like about something, as "Application form" is not.
+    /// Whether it is the sort of text that stays in force until it is replaced.
     fn is_standing(&self) -> bool {
-        let is_specific = |name: &&Subject| !name.form().is_empty() && !name.matter().is_empty();
         !matches!(self.held.document_type, DocumentType::Other | DocumentType::EhcGuidance)
-            || [&self.title, &self.link, &self.file].iter().any(is_specific)
+            || [&self.title, &self.link, &self.file].into_iter().any(Subject::is_specific)
     }
 
     fn may_have_ended(&self) -> bool {

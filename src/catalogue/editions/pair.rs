@@ -111,12 +111,13 @@ pub(super) fn supersedes(new: Side, old: Side, today: NaiveDate) -> bool {
     let has_ended = is_over && (is_standing || old.read.period.is_some_and(Period::is_span));
     (is_swapped || has_vanished || has_ended || old.named.is_archived)
         && (is_standing || is_revised || (is_swapped && is_later))
-        && names_agree(old, new, is_swapped && is_revised)
+        && names_agree(old, new, is_swapped && is_revised, is_later)
         && owners_agree(old, new, is_swapped)
 }
 
-/// With `is_plain_swap`, one name may say more than the other.
-fn names_agree(old: Side, new: Side, is_plain_swap: bool) -> bool {
+/// With `is_plain_swap`, one name may say more than the other. A later edition may then even have a new title, if
+/// the link that names it is unchanged.
+fn names_agree(old: Side, new: Side, is_plain_swap: bool, is_later: bool) -> bool {
     let qualifiers =
         |side: Side| Subject::union([&side.named.title, &side.named.link, &side.named.file]).qualifiers();
     let (old_words, new_words) = (old.all_words(), new.all_words());
@@ -127,8 +128,10 @@ fn names_agree(old: Side, new: Side, is_plain_swap: bool) -> bool {
             && ((only_old.matter().is_empty() && only_new.matter().is_empty())
                 || (is_plain_swap && is_one_sided))
     };
+    let link = &old.named.link;
+    let is_retitled = is_plain_swap && is_later && *link == new.named.link && link.is_specific();
     qualifiers(old) == qualifiers(new)
-        && agree(&old.named.title, &new.named.title)
+        && (is_retitled || agree(&old.named.title, &new.named.title))
         && agree(&old.named.link, &new.named.link)
 }
 

@@ -136,6 +136,11 @@ impl Subject {
         self.with(|word| is_among(word, FORMS) && !is_among(word, "service, assistance, inclusion"))
     }
 
+    /// Whether it names a policy or the like about something, as "Application form" does not.
+    pub fn is_specific(&self) -> bool {
+        !self.form().is_empty() && !self.matter().is_empty()
+    }
+
     /// A number that is left is an age, a part or an issue.
     pub fn qualifiers(&self) -> Self {
         self.with(|word| {

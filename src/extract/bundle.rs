@@ -19,6 +19,8 @@ const MOST_NOTES: usize = 10;
 pub struct Members {
     /// Each with its content, or why that could not be had.
     files: Vec<(String, Result<Vec<u8>, String>)>,
+    /// The names of the files that are no documents.
+    others: Vec<String>,
     size: usize,
     has_more: bool,
 }
@@ -39,6 +41,10 @@ impl Members {
         }
     }
 
+    pub fn pass_over(&mut self, name: String) {
+        self.others.push(name);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()
     }
@@ -52,11 +58,15 @@ pub fn read_zip(body: &[u8], reader: &mut Reader) -> Reading {
     // In the order of their names, so that packing the same files again changes nothing.
     let mut names: Vec<(String, usize)> = (0..archive.len())
         .filter_map(|index| Some((archive.name_for_index(index)?.ok()?.to_string(), index)))
-        .filter(|(name, _)| MediaType::from_name(name).is_some() && !is_by_product(name))
+        .filter(|(name, _)| !is_by_product(name))
         .collect();
     names.sort();
     let (mut members, mut locked) = (Members::default(), 0);
     for (name, index) in names {
+        if claimed_type(&name).is_none() {
+            members.pass_over(name);
+            continue;
+        }
         members.add(name, |most| {
             let mut content = Vec::new();
             let entry = archive.by_index(index).map_err(|error| match error {
@@ -77,9 +87,19 @@ pub fn read_zip(body: &[u8], reader: &mut Reader) -> Reading {
     }
 }
 
-/// What macOS and Word leave beside a document, under much the same name.
+/// What a member's name says that it is, if that is something that we read.
+pub fn claimed_type(name: &str) -> Option<MediaType> {
+    MediaType::from_extension(name.rsplit_once('.')?.1).filter(|&media| media != MediaType::Other)
+}
+
+/// A folder, or what macOS, Windows and Word leave beside a document.
 fn is_by_product(name: &str) -> bool {
-    name.split('/').any(|part| part == "__MACOSX" || part.starts_with("._") || part.starts_with("~$"))
+    name.ends_with('/')
+        || name.split('/').any(|part| {
+            matches!(part, "__MACOSX" | "Thumbs.db" | ".DS_Store")
+                || part.starts_with("._")
+                || part.starts_with("~$")
+        })
 }
 
 /// Adds the text of each member to `whole`, which is what the file itself says.
@@ -97,7 +117,7 @@ pub fn read(mut whole: Reading, members: Members, reader: &mut Reader) -> Readin
             ),
             Err(why) => Reading::failed(TextStatus::Unreadable, why),
             Ok(body) => {
-                let label = MediaType::from_name(&name).map(<&str>::from);
+                let label = claimed_type(&name).map(<&str>::from);
                 reader.read(MediaType::sniff(&body, label), body, label)
             }
         };
@@ -109,11 +129,12 @@ pub fn read(mut whole: Reading, members: Members, reader: &mut Reader) -> Readin
             let gap = if whole.text.is_empty() { "" } else { "\n\n" };
             whole.text.extend([gap, &heading, "\n\n", part.text.trim_end()]);
         }
-        whole.links.extend(part.links);
+        whole.links.extend(part.links.into_iter().chain(part.page.into_iter().flat_map(|page| page.links)));
         whole.modified = whole.modified.max(part.modified);
         whole.language = whole.language.or(part.language);
     }
     reader.depth -= 1;
+    notes.extend(members.others.iter().map(|name| format!("{name}: this kind of file is not read")));
     if notes.len() > MOST_NOTES {
         notes[MOST_NOTES] = format!("and {} more", notes.len() - MOST_NOTES);
         notes.truncate(MOST_NOTES + 1);

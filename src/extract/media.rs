@@ -99,9 +99,17 @@ impl MediaType {
 
     /// The format that a file's name claims.
     pub fn from_extension(extension: &str) -> Option<Self> {
-        let spelling = [("htm", "html"), ("mhtml", "mht")]
-            .into_iter()
-            .find(|(other, _)| other.eq_ignore_ascii_case(extension));
+        let spelling = [
+            ("htm", "html"),
+            ("mhtml", "mht"),
+            ("docm", "docx"),
+            ("dotx", "docx"),
+            ("xlsm", "xlsx"),
+            ("pptm", "pptx"),
+            ("ppsx", "pptx"),
+        ]
+        .into_iter()
+        .find(|(other, _)| other.eq_ignore_ascii_case(extension));
         let extension = spelling.map_or(extension, |(_, usual)| usual);
         Self::iter().find(|media| media.extension().eq_ignore_ascii_case(extension))
     }

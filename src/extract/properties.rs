@@ -80,19 +80,7 @@ pub fn real_title(stated: &str) -> Option<String> {
         MediaType::from_extension(ending).is_some()
             || matches!(
                 ending,
-                "indd"
-                    | "qxd"
-                    | "qxp"
-                    | "pub"
-                    | "dot"
-                    | "dotx"
-                    | "docm"
-                    | "ai"
-                    | "psd"
-                    | "jpg"
-                    | "png"
-                    | "tif"
-                    | "dvi"
+                "indd" | "qxd" | "qxp" | "pub" | "dot" | "ai" | "psd" | "jpg" | "png" | "tif" | "dvi"
             )
     });
     let has = |test: fn(char) -> bool| title.contains(test);

@@ -2,6 +2,8 @@
 
 mod bundles;
 mod formats;
+mod rich_text;
+mod word;
 
 use std::collections::BTreeSet;
 use std::path::Path;

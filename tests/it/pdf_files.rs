@@ -1,5 +1,6 @@
 //! PDFs as files: fonts, metadata, passwords, damage, limits and scans.
 
+mod library;
 mod visibility;
 mod wording;
 

@@ -2,6 +2,8 @@
 
 mod printer;
 mod prose;
+mod running;
+pub mod title;
 
 use rustc_hash::FxHashSet;
 use url::Url;
@@ -11,6 +13,12 @@ use super::properties::{Properties, real_title};
 use super::{Link, Reading, Region, Style, TextStatus};
 use printer::placeholder;
 pub use prose::{Mark, Prose};
+pub use running::Running;
+
+/// The level of a heading that is only a paragraph in bold.
+const BOLD_HEADING: usize = 3;
+/// That of Word's own Title style, in points.
+const USUAL_TITLE_SIZE: f32 = 28.0;
 
 #[derive(Clone, Debug)]
 pub enum Block {
@@ -76,6 +84,20 @@ pub fn repeatable(cell: &[Prose]) -> &[Prose] {
 }
 
 impl Block {
+    /// A paragraph, or a heading: many authors make one by putting a few words in bold.
+    pub fn paragraph(text: Prose) -> Self {
+        let is_label = text.text.len() < 100 && !text.text.trim_end().ends_with(['.', ',', ';', ':', '…']);
+        match is_label && text.is_bold == Some(true) {
+            true => Self::Heading { level: BOLD_HEADING, text },
+            false => Self::Paragraph(text),
+        }
+    }
+
+    /// A paragraph in the style that word processors have for a document's title.
+    pub fn title(text: Prose) -> Self {
+        Self::Heading { level: 1, text: Prose { size: text.size.max(USUAL_TITLE_SIZE), ..text } }
+    }
+
     /// Makes a list item of the first of some blocks. A numbered heading stays a heading.
     pub fn item(depth: usize, label: Option<String>, content: Vec<Self>) -> impl Iterator<Item = Self> {
         let mut content = content.into_iter();

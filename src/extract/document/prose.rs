@@ -5,7 +5,6 @@ use std::ops::Range;
 use url::Url;
 
 use super::link_target;
-use crate::extract::colour::{Colour, REDACTED};
 use crate::extract::script::superscript;
 
 /// Running text, with what happens at places within it.
@@ -13,6 +12,10 @@ use crate::extract::script::superscript;
 pub struct Prose {
     pub text: String,
     pub(super) marks: Vec<(usize, Mark)>,
+    /// That of its largest type, in points, or 0 where that is not known.
+    pub size: f32,
+    /// Whether all of it is bold, where that is known.
+    pub is_bold: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -99,33 +102,6 @@ impl Prose {
         Self::joined(cells, " | ")
     }
 
-    /// Adds what `push` does, struck out or as a link.
-    pub fn push_marked(&mut self, link: Option<&str>, is_struck: bool, push: impl FnOnce(&mut Self)) {
-        let start = self.text.len();
-        push(self);
-        let mark =
-            if is_struck { Some(Mark::StrikeStart) } else { link.and_then(link_target).map(Mark::LinkStart) };
-        if let Some(mark) = mark.filter(|_| self.text.len() > start) {
-            self.enclose(start..self.text.len(), mark);
-        }
-    }
-
-    /// Adds what `push` does, unless it is known to be in the colour of what lies behind it.
-    pub fn push_set(&mut self, ink: Option<Colour>, ground: Option<Colour>, push: impl FnOnce(&mut Self)) {
-        let Some((_, ground)) = ink
-            .zip(ground)
-            .filter(|&(ink, ground)| ink.is_like(ground) || ink.is_black() && ground.is_black())
-        else {
-            return push(self);
-        };
-        let mut unseen = Self::default();
-        push(&mut unseen);
-        if ground.is_black() && !unseen.text.trim().is_empty() && !self.text.trim_end().ends_with(REDACTED) {
-            self.text.extend([" ", REDACTED]);
-        }
-        self.text.push(' ');
-    }
-
     pub fn push_raised(&mut self, text: &str) {
         self.text.extend(text.chars().map(superscript));
     }
@@ -141,6 +117,6 @@ impl Prose {
 
 impl<Text: Into<String>> From<Text> for Prose {
     fn from(text: Text) -> Self {
-        Self { text: text.into(), marks: Vec::new() }
+        Self { text: text.into(), ..Self::default() }
     }
 }

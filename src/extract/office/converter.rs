@@ -8,19 +8,18 @@ use office_oxide::ir::{
 use rustc_hash::FxHashMap;
 
 use super::Error;
-use super::pictures::{Picture, Pictures};
-use super::running::Running;
+use super::pictures::{Crop, EMUS_PER_POINT, Picture, Pictures};
+use super::run::Run;
 use super::table::{Builder, Span};
 use super::word::{Facts, Supplement};
 use crate::extract::colour::Colour;
-use crate::extract::document::{Block, Mark, Prose};
+use crate::extract::document::{Block, Mark, Prose, Running};
 use crate::extract::symbols::Symbols;
-
-const EMUS_PER_POINT: f32 = 12_700.0;
 
 pub struct Converter<'c, 'p, 'o> {
     format: DocumentFormat,
     supplement: Supplement,
+    crops: FxHashMap<usize, Crop>,
     pictures: &'c mut Pictures<'p, 'o>,
     /// The number of each note that has been referred to, by whether it is an endnote and by its id.
     note_numbers: FxHashMap<(bool, u32), usize>,
@@ -30,9 +29,22 @@ pub struct Converter<'c, 'p, 'o> {
 }
 
 impl<'c, 'p, 'o> Converter<'c, 'p, 'o> {
-    pub fn new(format: DocumentFormat, supplement: Supplement, pictures: &'c mut Pictures<'p, 'o>) -> Self {
+    pub fn new(
+        format: DocumentFormat,
+        supplement: Supplement,
+        crops: FxHashMap<usize, Crop>,
+        pictures: &'c mut Pictures<'p, 'o>,
+    ) -> Self {
         let ground = supplement.is_paper_bare.then_some(Colour::WHITE);
-        Self { format, supplement, pictures, note_numbers: FxHashMap::default(), ground, is_body: true }
+        Self {
+            format,
+            supplement,
+            crops,
+            pictures,
+            note_numbers: FxHashMap::default(),
+            ground,
+            is_body: true,
+        }
     }
 
     pub fn document(mut self, sections: Vec<Section>) -> Result<Vec<Block>, Error> {
@@ -59,8 +71,7 @@ impl<'c, 'p, 'o> Converter<'c, 'p, 'o> {
             match element {
                 Element::Heading(heading) => {
                     let facts = self.facts(&heading.content);
-                    let text =
-                        self.prose(&heading.content, heading.background_color, &facts).labelled(facts.label);
+                    let text = self.prose(&heading.content, heading.background_color).labelled(facts.label);
                     blocks.push(Block::Heading { level: heading.level.into(), text });
                 }
                 Element::Paragraph(paragraph) => blocks.push(self.paragraph(paragraph)),
@@ -88,10 +99,7 @@ impl<'c, 'p, 'o> Converter<'c, 'p, 'o> {
 
     fn facts(&mut self, content: &[InlineContent]) -> Facts {
         let text: String = content.iter().filter_map(span).map(|span| span.text.as_str()).collect();
-        match self.format == DocumentFormat::Doc && text.trim().is_empty() {
-            true => Facts::default(),
-            false => self.supplement.labels.take(&text),
-        }
+        self.supplement.labels.take(&text)
     }
 
     fn image(&mut self, image: &Image) -> Vec<Block> {
@@ -102,7 +110,7 @@ impl<'c, 'p, 'o> Converter<'c, 'p, 'o> {
         }
         let side =
             image.display_width_emu.min(image.display_height_emu).map(|side| side as f32 / EMUS_PER_POINT);
-        let crop = self.supplement.crops.get(&bytes.len()).cloned();
+        let crop = self.crops.get(&bytes.len()).cloned();
         self.pictures.blocks(Picture { bytes, description: image.alt_text.clone(), side, crop })
     }
 
@@ -122,9 +130,9 @@ impl<'c, 'p, 'o> Converter<'c, 'p, 'o> {
             if let [Element::Paragraph(first), after @ ..] = rest {
                 let facts = self.facts(&first.content);
                 let ground = self.ground.take_if(|_| facts.is_shaded);
-                let text = self.prose(&first.content, first.background_color, &facts);
+                let text = self.prose(&first.content, first.background_color);
                 self.ground = self.ground.or(ground);
-                let is_counted = self.format == DocumentFormat::Pptx && list.ordered;
+                let is_counted = self.format != DocumentFormat::Docx && list.ordered;
                 let label = facts.label.or(is_counted.then(|| format!("{count}.")));
                 blocks.push(match facts.heading_level {
                     Some(level) => Block::Heading { level, text: text.labelled(label) },
@@ -146,49 +154,31 @@ impl<'c, 'p, 'o> Converter<'c, 'p, 'o> {
         for row in &table.rows {
             for cell in &row.cells {
                 let span = Span { columns: cell.col_span as usize, rows: cell.row_span as usize };
-                // A cell with no shading of its own may have its row's or its table's.
-                builder.cell(self.blocks_on(cell.background_color.map(Colour), &cell.content)?, span)?;
+                let ground = cell
+                    .background_color
+                    .map(Colour)
+                    .or(self.ground.filter(|_| self.supplement.are_tables_bare));
+                builder.cell(self.blocks_on(ground, &cell.content)?, span)?;
             }
             builder.end_row();
         }
         Ok(builder.finish())
     }
 
-    /// Many authors make a heading by putting a short paragraph in bold.
     fn paragraph(&mut self, paragraph: &Paragraph) -> Block {
-        let is_bold = |part| span(part).is_some_and(|span| span.bold || span.text.trim().is_empty());
-        // In the old format, the items of a list in a table come as paragraphs.
-        let facts = if self.format == DocumentFormat::Doc {
-            self.facts(&paragraph.content)
-        } else {
-            Facts::default()
-        };
-        let text = self.prose(&paragraph.content, paragraph.background_color, &facts);
-        let reads_as_heading =
-            text.text.len() < 100 && !text.text.trim_end().ends_with(['.', ',', ';', ':', '…']);
-        match facts.depth {
-            Some(depth) => Block::Item { depth, label: facts.label, text },
-            None if reads_as_heading && paragraph.content.iter().all(is_bold) => {
-                Block::Heading { level: 3, text }
-            }
-            None => Block::Paragraph(text),
+        let text = self.prose(&paragraph.content, paragraph.background_color);
+        match paragraph.style.as_deref() {
+            Some("Title") => Block::title(text),
+            _ => Block::paragraph(text),
         }
     }
 
-    fn prose(&mut self, content: &[InlineContent], shading: Option<[u8; 3]>, facts: &Facts) -> Prose {
-        let ground = shading.map(Colour).or(self.ground).or(facts.is_on_paper.then_some(Colour::WHITE));
+    fn prose(&mut self, content: &[InlineContent], shading: Option<[u8; 3]>) -> Prose {
+        let ground = shading.map(Colour).or(self.ground);
         let mut prose = Prose::default();
         for part in content {
             match part {
-                InlineContent::Text(span) => {
-                    // Word turns text of no set colour white on dark shading, but not under a highlighter.
-                    let ink = span.color.map(Colour).or(span.highlight.map(|_| Colour::BLACK));
-                    prose.push_set(ink, span.highlight.map(Colour).or(ground), |prose| {
-                        prose.push_marked(span.hyperlink.as_deref(), span.strikethrough, |prose| {
-                            push(span, prose)
-                        });
-                    });
-                }
+                InlineContent::Text(span) => Run { ground, ..run(span) }.write(&span.text, &mut prose),
                 InlineContent::LineBreak => prose.mark(Mark::LineBreak),
                 InlineContent::FootnoteRef(note) | InlineContent::EndnoteRef(note) => {
                     let next = self.note_numbers.len() + 1;
@@ -206,10 +196,16 @@ fn span(part: &InlineContent) -> Option<&TextSpan> {
     if let InlineContent::Text(span) = part { Some(span) } else { None }
 }
 
-fn push(span: &TextSpan, prose: &mut Prose) {
-    match span.font_name.as_deref().and_then(Symbols::of) {
-        _ if span.vertical_align == Some(VerticalAlign::Superscript) => prose.push_raised(&span.text),
-        Some(symbols) => prose.push_lines(&symbols.shown(&span.text)),
-        None => prose.push_lines(&span.text),
+fn run(span: &TextSpan) -> Run<'_> {
+    Run {
+        ink: span.color.map(Colour),
+        ground: None,
+        highlight: span.highlight.map(Colour),
+        size: span.font_size_half_pt.map(|half_points| half_points as f32 / 2.0),
+        is_bold: span.bold,
+        is_struck: span.strikethrough,
+        is_raised: span.vertical_align == Some(VerticalAlign::Superscript),
+        symbols: span.font_name.as_deref().and_then(Symbols::of),
+        link: span.hyperlink.as_deref(),
     }
 }

@@ -10,9 +10,9 @@ use office_oxide::xls::XlsError;
 use office_oxide::{Document, DocumentFormat, OfficeError};
 
 use super::converter::Converter;
-use super::pictures::Pictures;
+use super::pictures::{self, Pictures};
 use super::word::Supplement;
-use super::{Content, Error, PART_LIMIT_MB, sheets};
+use super::{Content, Error, PART_LIMIT_MB, doc, sheets};
 use crate::extract::properties::{Properties, iso_date, language_tag};
 
 pub fn read(body: Vec<u8>, format: DocumentFormat, pictures: &mut Pictures) -> Result<Content, Error> {
@@ -33,25 +33,30 @@ pub fn read(body: Vec<u8>, format: DocumentFormat, pictures: &mut Pictures) -> R
     let mut loss = damage.map(|damage| format!("part of it could not be read: {damage}"));
     let mut tree = document.to_ir();
     let mut language = tree.metadata.language.take();
-    let blocks = match sheets::read(&document, &body) {
+    // Where a file states no title, office_oxide gives its first heading as if it did.
+    let title = match (document.as_docx(), document.as_doc()) {
+        (Some(docx), _) => docx.core_properties.as_ref().and_then(|stated| stated.title.clone()),
+        (_, Some(doc)) => doc.summary_properties().and_then(|stated| stated.title.clone()),
+        _ => tree.metadata.title,
+    };
+    let own = if format == DocumentFormat::Doc {
+        doc::read(&body, pictures)
+    } else {
+        sheets::read(&document, &body, pictures)
+    };
+    let blocks = match own {
         Some(blocks) => blocks?,
         None => {
-            let mut supplement = match (document.as_docx(), document.as_doc()) {
-                (Some(document), _) => Supplement::of_docx(document, &body),
-                (_, Some(_)) => Supplement::of_doc(&body),
-                _ => Supplement::default(),
-            };
+            let mut supplement =
+                document.as_docx().map(|docx| Supplement::of(docx, &body)).unwrap_or_default();
             drop(document);
+            supplement.black_box.into_iter().for_each(|side| pictures.note_black_box(side));
             language = language.or(supplement.language.take());
             loss = loss.or(tree.metadata.text_truncated.then(|| "part of it could not be read".into()));
-            Converter::new(tree.metadata.format, supplement, pictures).document(tree.sections)?
+            Converter::new(format, supplement, pictures::crops(&body), pictures).document(tree.sections)?
         }
     };
     let [created, modified] = [tree.metadata.created, tree.metadata.modified].map(|date| iso_date(&date?));
     let language = language.as_deref().and_then(language_tag);
-    Ok(Content {
-        blocks,
-        properties: Properties { title: tree.metadata.title, created, modified, language },
-        loss,
-    })
+    Ok(Content { blocks, properties: Properties { title, created, modified, language }, loss })
 }

@@ -2,19 +2,21 @@
 
 mod binary;
 mod converter;
+mod doc;
+mod flow;
 mod microsoft;
 mod open_document;
 mod package;
 mod pictures;
 mod rtf;
-mod running;
+mod run;
 mod separated;
 mod sheets;
 mod slides;
 mod table;
 mod word;
 
-use super::document::{self, Block, Prose};
+use super::document::{self, Block, Prose, title};
 use super::properties::Properties;
 use super::{MediaType, Reader, Reading, TextStatus};
 use crate::charset;
@@ -59,9 +61,7 @@ pub fn read(media: MediaType, body: Vec<u8>, content_type: Option<&str>, reader:
     let mut pictures = Pictures::new(&mut reader.ocr, reader.style);
     let text = || charset::decode(&body, content_type);
     let content = match media {
-        MediaType::Docx => {
-            microsoft::read(word::with_gaps_filled(&body).unwrap_or(body), Format::Docx, &mut pictures)
-        }
+        MediaType::Docx => microsoft::read(word::tidied(&body).unwrap_or(body), Format::Docx, &mut pictures),
         MediaType::Doc => microsoft::read(body, Format::Doc, &mut pictures),
         MediaType::Xlsx => microsoft::read(body, Format::Xlsx, &mut pictures),
         MediaType::Xls => microsoft::read(body, Format::Xls, &mut pictures),
@@ -80,9 +80,12 @@ pub fn read(media: MediaType, body: Vec<u8>, content_type: Option<&str>, reader:
         Err(error @ Error::Encrypted) => return Reading::failed(TextStatus::Encrypted, error.to_string()),
         Err(error) => return Reading::failed(TextStatus::Unreadable, error.to_string()),
     };
+    let title = title::of_blocks(&blocks, properties.title.as_deref());
     let mut reading = match (document::reading(&blocks, properties, reader.style), loss) {
         (reading, Some(loss)) if reading.text.is_empty() => Reading::failed(TextStatus::Unreadable, loss),
-        (reading, loss) => Reading { detail: loss.or(reading.detail), ..reading },
+        (reading, loss) => {
+            Reading { detail: loss.or(reading.detail), title: title.or(reading.title), ..reading }
+        }
     };
     pictures.report(&mut reading);
     reading

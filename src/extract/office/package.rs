@@ -1,7 +1,9 @@
 //! The zip file that holds the parts of a Microsoft or OpenDocument file.
 
 use std::io::{Cursor, Read, Write};
+use std::ops::Range;
 
+use roxmltree::Node;
 use url::Url;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
@@ -82,4 +84,21 @@ impl<'a> Package<'a> {
         }
         Some(copy.finish().ok()?.into_inner())
     }
+}
+
+/// The first with this name, whatever its namespace.
+pub fn child<'a, 'x>(node: Node<'a, 'x>, name: &str) -> Option<Node<'a, 'x>> {
+    node.children().find(|child| child.has_tag_name(name))
+}
+
+/// A part with some of its bytes replaced, or `None` if none are. An edit within another is dropped.
+pub fn edited(xml: &str, mut edits: Vec<(Range<usize>, String)>) -> Option<String> {
+    edits.sort_by_key(|(bytes, _)| bytes.start);
+    edits.first()?;
+    let (mut kept, mut done) = (String::new(), 0);
+    for (bytes, replacement) in edits {
+        kept.extend(xml.get(done..bytes.start).into_iter().flat_map(|before| [before, &replacement]));
+        done = done.max(bytes.end);
+    }
+    Some(kept + &xml[done..])
 }

@@ -4,21 +4,60 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use imagesize::ImageType;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::package::Package;
 use crate::extract::document::Block;
 use crate::extract::ocr::{self, Ocr, Recognition};
+use crate::extract::xml::tags;
 use crate::extract::{Reading, Style, TextStatus, pdf};
 
 /// Icons, bullets and rules are narrower than this, in points.
 const NARROWEST: f32 = 36.0;
+/// A black shape that is thinner than this, in points, is a rule and cannot hide a word.
+const THINNEST_COVER: f32 = 6.0;
 /// Fewer cannot hold a legible sentence, and more would take tesseract minutes.
 const PIXELS: Range<usize> = 40_000..50_000_000;
 /// Without tesseract a placeholder has to do, unless the file has less text than this.
 const FEW_LETTERS: usize = 600;
 
+pub const EMUS_PER_POINT: f32 = 12_700.0;
+pub const TWIPS_PER_POINT: f32 = 20.0;
+
+/// Whether a shape with these edges, in points, lies beside the page. They may count from a margin, so it
+/// must be further left than a margin is wide, or further right than a sheet of A3.
+pub fn is_off_page(left: f32, right: f32) -> bool {
+    right < -144.0 || left > 1200.0
+}
+
 /// The parts of a picture's width and of its height that are shown, from 0 to 1.
 pub type Crop = [Range<f32>; 2];
+
+/// Those of a Word or PowerPoint package, by the length of each picture's file: office_oxide gives no name.
+pub fn crops(body: &[u8]) -> FxHashMap<usize, Crop> {
+    let mut crops = FxHashMap::default();
+    let Ok(mut package) = Package::open(body) else { return crops };
+    let main = package.main_part();
+    let slides = package.relations(&main).into_iter().filter(|it| it.kind == "slide").map(|it| it.part);
+    for part in slides.chain([main]) {
+        let Some(xml) = package.text(&part).ok().filter(|xml| xml.contains("<a:srcRect ")) else { continue };
+        let (mut picture, mut by_id) = (String::new(), FxHashMap::default());
+        for tag in tags(&xml) {
+            let cut = |side| tag.number(side).unwrap_or(0.0) / 100_000.0;
+            if let Some(id) = tag.attribute("r:embed") {
+                picture = id.into();
+            } else if tag.name() == "a:srcRect" {
+                by_id.insert(picture.clone(), [cut("l")..1.0 - cut("r"), cut("t")..1.0 - cut("b")]);
+            }
+        }
+        let relations = package.relations(&part).into_iter();
+        crops.extend(relations.filter_map(|it| {
+            let crop = by_id.remove(&it.id)?;
+            Some((package.bytes(&it.part).ok()?.len(), crop))
+        }));
+    }
+    crops
+}
 
 #[derive(Default)]
 pub struct Picture<'a> {
@@ -37,11 +76,20 @@ pub struct Pictures<'a, 'o> {
     recognised: usize,
     unread: usize,
     obstacle: Option<ocr::Error>,
+    has_black_box: bool,
 }
 
 impl<'a, 'o> Pictures<'a, 'o> {
     pub fn new(ocr: &'a mut Ocr<'o>, style: Style) -> Self {
-        Self { ocr, style, seen: FxHashSet::default(), recognised: 0, unread: 0, obstacle: None }
+        Self {
+            ocr,
+            style,
+            seen: FxHashSet::default(),
+            recognised: 0,
+            unread: 0,
+            obstacle: None,
+            has_black_box: false,
+        }
     }
 
     pub fn blocks(&mut self, picture: Picture) -> Vec<Block> {
@@ -56,6 +104,12 @@ impl<'a, 'o> Pictures<'a, 'o> {
             .into_iter()
             .chain(words.into_iter().flatten())
             .collect()
+    }
+
+    /// Takes note of a black shape with no words of its own, by its shorter side in points. Only laying out the
+    /// page would tell which words it covers.
+    pub fn note_black_box(&mut self, side: f32) {
+        self.has_black_box |= side >= THINNEST_COVER;
     }
 
     fn words(&mut self, picture: &Picture) -> Option<Vec<Block>> {
@@ -95,6 +149,8 @@ impl<'a, 'o> Pictures<'a, 'o> {
             reading.detail.take(),
             (self.recognised > 0).then(|| format!("OCR read {}", count(self.recognised))),
             obstacle.map(|why| format!("any words in {} are missing: {why}", count(self.unread))),
+            self.has_black_box
+                .then(|| "a black box is drawn on it, and any words under that are still in the text".into()),
         ];
         reading.detail = notes.into_iter().flatten().reduce(|notes, note| format!("{notes}; {note}"));
         if self.recognised > 0 {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use roxmltree::{Document, Node};
 
-use super::package::Package;
+use super::package::{Package, child, edited};
 use crate::extract::colour::Colour;
 use crate::extract::xml::tags;
 
@@ -24,14 +24,8 @@ pub fn without_unseen(body: &[u8]) -> Option<Vec<u8>> {
         let is_inherited = tree.descendants().all(|node| !node.has_tag_name("bg"));
         let is_white = LazyCell::new(|| is_inherited && is_white(&mut package, &slide.part));
         let cuts = unseen(&tree, &bounds, &|| *is_white);
-        if !cuts.is_empty() {
-            let (mut kept, mut done) = (String::new(), 0);
-            for cut in cuts {
-                kept.extend(xml.get(done..cut.start));
-                done = done.max(cut.end);
-            }
-            changed.push((slide.part.clone(), kept + &xml[done..]));
-        }
+        let edits = cuts.into_iter().map(|cut| (cut, String::new())).collect();
+        changed.extend(edited(&xml, edits).map(|xml| (slide.part.clone(), xml)));
     }
     package.with_parts(&changed)
 }
@@ -61,10 +55,6 @@ fn is_white(package: &mut Package, slide: &str) -> bool {
 type Named<'a> = &'a str;
 const WHITE: Named = "FFFFFF";
 
-fn child<'a, 'x>(node: Node<'a, 'x>, name: &str) -> Option<Node<'a, 'x>> {
-    node.children().find(|child| child.has_tag_name(name))
-}
-
 /// Only a colour that is not tinted, shaded or seen through.
 fn colour<'a>(holder: Node<'a, '_>) -> Option<Named<'a>> {
     let colour = holder.first_element_child().filter(|colour| colour.first_element_child().is_none())?;
@@ -88,7 +78,7 @@ fn meet(a: &[Range<i64>; 2], b: &[Range<i64>; 2]) -> bool {
     a.iter().zip(b).all(|(a, b)| a.start <= b.end && b.start <= a.end)
 }
 
-/// The bytes of each shape or run that cannot be seen, in order.
+/// The bytes of each shape or run that cannot be seen.
 fn unseen(slide: &Document, bounds: &[Range<i64>; 2], is_white: &dyn Fn() -> bool) -> Vec<Range<usize>> {
     const MOST_SHAPES: usize = 500;
     let is_shape = |node: &Node| matches!(node.tag_name().name(), "sp" | "pic" | "grpSp" | "graphicFrame");
@@ -144,6 +134,5 @@ fn unseen(slide: &Document, bounds: &[Range<i64>; 2], is_white: &dyn Fn() -> boo
         };
         cuts.extend(cut.map(|cut| cut.range()));
     }
-    cuts.sort_by_key(|cut| cut.start);
     cuts
 }

@@ -49,6 +49,12 @@ impl Builder {
         Ok(())
     }
 
+    /// Adds a cell in a column, or after the last cell if that has reached it.
+    pub fn cell_at(&mut self, column: usize, content: Vec<Block>) -> Result<(), Error> {
+        self.column = self.column.max(column);
+        self.cell(content, Span::ONE)
+    }
+
     fn place(&mut self, content: Vec<Block>, columns: usize) {
         if !content.is_empty() {
             self.row.push((self.column, content));

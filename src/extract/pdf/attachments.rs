@@ -4,11 +4,11 @@ use lopdf::{Dictionary, Object};
 use rustc_hash::FxHashSet;
 
 use super::file::File;
-use crate::extract::MediaType;
-use crate::extract::bundle::{MEMBER_LIMIT, Members};
+use super::tree::Leaf;
+use crate::extract::bundle::{MEMBER_LIMIT, Members, claimed_type};
 
-/// The name and specification of each attached file that is named as a document.
-fn documents(file: &File) -> Vec<(String, &Dictionary)> {
+/// The specification of each file that is attached to the whole, or pinned to a page.
+fn attached<'a>(file: &'a File, pages: &[Leaf<'a>]) -> Vec<&'a Dictionary> {
     let root = file
         .catalog()
         .and_then(|catalog| file.dictionary(file.dictionary(catalog, b"Names")?, b"EmbeddedFiles"));
@@ -16,19 +16,30 @@ fn documents(file: &File) -> Vec<(String, &Dictionary)> {
     while let Some(node) = waiting.pop() {
         let kids: Vec<_> = file.items(node, b"Kids").flat_map(Object::as_dict).collect();
         waiting.extend(kids.into_iter().rev().filter(|&kid| seen.insert(std::ptr::from_ref(kid))));
-        for specification in file.items(node, b"Names").flat_map(Object::as_dict).take(MEMBER_LIMIT + 1) {
-            let name = file.text(specification, b"UF").or_else(|| file.text(specification, b"F"));
-            found.extend(
-                name.filter(|name| MediaType::from_name(name).is_some()).map(|name| (name, specification)),
-            );
-        }
+        found.extend(file.items(node, b"Names").flat_map(Object::as_dict).take(MEMBER_LIMIT + 1));
     }
+    let annotations =
+        pages.iter().filter_map(|page| page.dictionary).flat_map(|page| file.items(page, b"Annots"));
+    found.extend(
+        annotations.flat_map(Object::as_dict).filter_map(|annotation| file.dictionary(annotation, b"FS")),
+    );
+    found.retain(|&specification| seen.insert(std::ptr::from_ref(specification)));
     found
 }
 
-pub fn members(file: &File) -> Members {
+pub fn members<'a>(file: &'a File, pages: &[Leaf<'a>]) -> Members {
     let mut members = Members::default();
-    for (name, specification) in documents(file) {
+    for specification in attached(file, pages) {
+        let Some(name) = file.text(specification, b"UF").or_else(|| file.text(specification, b"F")) else {
+            continue;
+        };
+        if claimed_type(&name).is_none() {
+            // An ordinary PDF often carries its printer's settings, which nobody misses.
+            if is_portfolio(file) {
+                members.pass_over(name);
+            }
+            continue;
+        }
         members.add(name, |_| {
             let content =
                 file.dictionary(specification, b"EF").and_then(|streams| file.stream(streams, b"F"));

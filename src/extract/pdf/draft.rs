@@ -82,7 +82,7 @@ impl Draft {
             });
         }
         fonts.garbled_pages().for_each(|number| pages[number].fault = Some(Fault::Garbled));
-        let (properties, attached) = (metadata::read(&file), attachments::members(&file));
+        let (properties, attached) = (metadata::read(&file), attachments::members(&file, &leaves));
         if attachments::is_portfolio(&file) && !attached.is_empty() {
             pages.clear();
         }

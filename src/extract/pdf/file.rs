@@ -1,4 +1,7 @@
 //! Opens a PDF with lopdf and hands out its objects, within the limits on inflation.
+//!
+//! What this, `decrypt` and `packed` assume of lopdf beyond its documentation is pinned by the tests in
+//! `tests/it/pdf_files/library.rs`.
 
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};

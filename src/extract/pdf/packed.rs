@@ -1,6 +1,6 @@
 //! Object streams whose members are parsed only when asked for.
 //!
-//! Most of what they hold is tags, which we never read and which can take longer to parse than the text.
+//! Most of what they hold is tags, which plain text does not need and which can take longer to parse than it.
 
 use std::cell::OnceCell;
 use std::ops::Range;

@@ -15,6 +15,7 @@ fn a_zip_file_is_its_documents_in_the_order_of_their_names() {
         ("forms/consent.rtf", br"{\rtf1 Sign here.\par}"),
     ]));
     read.assert_status("ok", "broken.docx: it is damaged");
+    read.assert_status("ok", "logo.png: this kind of file is not read");
     assert_eq!(read.text, "# forms/consent.rtf\n\nSign here.\n\n# policy.pdf\n\nReviews are held each term.");
 }
 
@@ -49,6 +50,8 @@ fn a_reading_has_the_links_and_the_waiting_scans_of_every_member() {
 fn a_web_page_saved_as_one_file_is_read() {
     let archive = "MIME-Version: 1.0\r\nContent-Type: multipart/related; boundary=\"part\"\r\n\r\n--part\r\n\
                    Content-Transfer-Encoding: quoted-printable\r\nContent-Type: text/html; charset=\"windows-1252\"\r\n\r\n\
-                   <p class=3DMsoNormal>The grant is =A3500 ea=\r\nch term.</p>\r\n--part--\r\n";
-    assert_eq!(extract(archive.as_bytes()).text.trim(), "The grant is £500 each term.");
+                   <p class=3DMsoNormal>The grant is =A3500 ea=\r\nch term.</p>\r\n--part\r\n\
+                   Content-Location: file:///C:/policy_files/header.htm\r\nContent-Type: text/html\r\n\r\n\
+                   <p>Oak School</p><p>Oak School</p><p>Page 1</p>\r\n--part--\r\n";
+    assert_eq!(extract(archive.as_bytes()).text, "The grant is £500 each term.\n\nOak School");
 }

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use super::{WORD, convert, open_document, package, relationship};
-use crate::documents::{Pdf, extract, extract_file, saved, styled, zipped};
+use crate::documents::{Extracted, Pdf, extract, extract_file, saved, styled, zipped};
 
 const SPACES: &str = r#"xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
     xmlns:text="urn:oasis:names:tc:opendocument:xmlns:text:1.0" xmlns:table="urn:oasis:names:tc:opendocument:xmlns:table:1.0"
@@ -20,6 +20,8 @@ const STYLES: &str = r##"
     <style:style style:name="Dark" style:family="table-cell">
       <style:table-cell-properties fo:background-color="#003366"/><style:text-properties fo:color="#ffffff"/></style:style>
     <style:style style:name="Away" style:family="table" style:master-page-name="Standard"><style:table-properties table:display="false"/></style:style>
+    <style:style style:name="Marker" style:family="text"><style:text-properties fo:background-color="#000000" fo:color="#000000"/></style:style>
+    <style:style style:name="Cover" style:family="paragraph"><style:text-properties fo:font-size="26pt"/></style:style>
     <style:page-layout style:name="Page"/>
     <text:list-style style:name="L">
       <text:list-level-style-number text:level="1" style:num-format="1" style:num-suffix="." text:start-value="3"/>
@@ -27,7 +29,7 @@ const STYLES: &str = r##"
     </text:list-style>"##;
 
 /// Has LibreOffice save a document in each format, and checks what is read from each.
-fn assert_read_in(formats: &[&str], kind: &str, body: &str, expected: &str) {
+fn assert_read_in(formats: &[&str], kind: &str, body: &str, expected: &str) -> Vec<Extracted> {
     let flat = format!(
         r#"<?xml version="1.0"?><office:document {SPACES} office:mimetype="application/vnd.oasis.opendocument.{kind}">
         <office:automatic-styles>{STYLES}</office:automatic-styles><office:master-styles>
@@ -38,10 +40,12 @@ fn assert_read_in(formats: &[&str], kind: &str, body: &str, expected: &str) {
     let folder = tempfile::tempdir().unwrap();
     let original = folder.path().join("original").with_extension(formats[0]);
     std::fs::write(&original, flat).unwrap();
-    for format in &formats[1..] {
+    let read = |format: &&str| {
         let read = extract_file(&convert(&original, format, folder.path()), |command| command);
         assert_eq!(read.text, expected, "{format}");
-    }
+        read
+    };
+    formats[1..].iter().map(read).collect()
 }
 
 fn row(keys: &str, cells: &[(&str, &str)]) -> String {
@@ -71,6 +75,26 @@ fn a_document_reads_as_it_is_seen_in_every_format() {
     let expected = "Oak School\n\nAllow ~~26~~ 20 weeks: [apply](https://example.org/).\n\nWhite on blue.\n\n\
                     3. Ask\n   - (a) by phone\n4. Wait\n\n| Paid | A \\| £20; B \\| £45 |\n| --- | --- |\n\nEnd.\n\nReview in May";
     assert_read_in(&["fodt", "odt", "docx", "doc", "rtf"], "text", &body, expected);
+}
+
+#[test]
+#[ignore = "needs LibreOffice"]
+fn a_cover_notes_and_shaded_or_merged_cells_read_the_same_in_every_format() {
+    let body = format!(
+        r#"<text:p text:style-name="Cover">Elm SEND</text:p><text:p text:style-name="Cover">Policy 2026</text:p>
+        <text:p>Ask <text:span text:style-name="Marker">Jo Bloggs</text:span> first<text:note text:note-class="footnote"><text:note-citation>1</text:note-citation><text:note-body><text:p>Or <text:span text:style-name="Hidden">do not </text:span>write.</text:p></text:note-body></text:note>.</text:p>
+        <table:table><table:table-column table:number-columns-repeated="2"/>{}<table:table-row>
+        <table:table-cell table:number-rows-spanned="2"><text:p>A</text:p></table:table-cell><table:table-cell><text:p>£20</text:p></table:table-cell>
+        </table:table-row><table:table-row><table:covered-table-cell/><table:table-cell><text:p>£45</text:p>
+        <text:p text:style-name="White">A note</text:p></table:table-cell></table:table-row></table:table><text:p/>"#,
+        row("", &[("Dark", "Band"), ("Dark", "Sum")])
+            .replace("<text:p>", r#"<text:p text:style-name="White">"#),
+    );
+    let expected = "Oak School\n\nElm SEND\n\nPolicy 2026\n\nAsk (redacted) first[^1].\n\n\
+                    | Band | Sum |\n| --- | --- |\n| A | £20 |\n| A | £45 |\n\n[^1]: Or write.\n\nReview in May";
+    for read in assert_read_in(&["fodt", "odt", "docx", "doc", "rtf"], "text", &body, expected) {
+        assert_eq!(read.title.as_deref(), Some("Elm SEND Policy 2026"), "{read:?}");
+    }
 }
 
 #[test]

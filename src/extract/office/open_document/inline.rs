@@ -4,6 +4,7 @@ use super::Parser;
 use crate::extract::document::{Block, Mark, Prose};
 use crate::extract::office::Error;
 use crate::extract::office::pictures::Picture;
+use crate::extract::office::run::Run;
 use crate::extract::xml::{Node, Tag};
 
 /// A length such as "2.5cm", in points.
@@ -33,14 +34,18 @@ impl Parser<'_, '_, '_> {
         if look.is_hidden == Some(true) {
             return;
         }
-        let text = look.symbols.flatten().map_or_else(|| text.into(), |symbols| symbols.shown(text));
-        let push = |prose: &mut Prose| match look.is_raised {
-            Some(true) => prose.push_raised(&text),
-            _ => prose.text.push_str(&text),
+        let run = Run {
+            ink: look.ink.flatten(),
+            ground: look.ground.flatten(),
+            highlight: None,
+            size: look.size,
+            is_bold: look.is_bold == Some(true),
+            is_struck: look.is_struck == Some(true),
+            is_raised: look.is_raised == Some(true),
+            symbols: look.symbols.flatten(),
+            link: None,
         };
-        prose.push_set(look.ink.flatten(), look.ground.flatten(), |prose| {
-            prose.push_marked(None, look.is_struck == Some(true), push)
-        });
+        run.write(&text.replace('\n', " "), prose);
     }
 
     fn span(&mut self, tag: &Tag, prose: &mut Prose, framed: &mut Vec<Block>) -> Result<(), Error> {
@@ -95,7 +100,9 @@ impl Parser<'_, '_, '_> {
             let side = points(frame, "svg:width")
                 .zip(points(frame, "svg:height"))
                 .map(|(width, height)| width.min(height));
-            let bytes = self.package.bytes(&image).unwrap_or_default();
+            // A crop is given as lengths, which do not tell us what words are left.
+            let is_whole = self.look.is_cropped != Some(true);
+            let bytes = is_whole.then(|| self.package.bytes(&image).ok()).flatten().unwrap_or_default();
             blocks.extend(self.pictures.blocks(Picture {
                 bytes: &bytes,
                 description: Some(description.text),

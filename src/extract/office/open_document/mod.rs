@@ -8,11 +8,10 @@ mod tables;
 use rustc_hash::FxHashMap;
 
 use super::package::Package;
-use super::pictures::Pictures;
-use super::running::Running;
+use super::pictures::{Pictures, is_off_page};
 use super::{Content, Error, NESTING_LIMIT};
 use crate::extract::colour::Colour;
-use crate::extract::document::{Block, Prose};
+use crate::extract::document::{Block, Prose, Running};
 use crate::extract::properties::{Properties, language_tag};
 use crate::extract::symbols::Symbols;
 use crate::extract::xml::{Node, Nodes, Tag, tags};
@@ -30,7 +29,7 @@ pub fn read(body: &[u8], pictures: &mut Pictures) -> Result<Content, Error> {
     }
     let (content, styles) = (package.text("content.xml")?, package.text("styles.xml").unwrap_or_default());
     let properties = Properties::from_xml(&package.bytes("meta.xml").unwrap_or_default());
-    let is_paper_bare = ![&content, &styles].into_iter().any(|xml| has_backdrop(xml));
+    let is_paper_bare = !has_backdrop(&content, false) && !has_backdrop(&styles, true);
     let paper = Look { ground: Some(is_paper_bare.then_some(Colour::WHITE)), ..Look::default() };
     let mut parser = Parser {
         nodes: Nodes::of(&styles),
@@ -61,7 +60,8 @@ pub fn read(body: &[u8], pictures: &mut Pictures) -> Result<Content, Error> {
 }
 
 /// Whether a picture, a shape, a page's colour or a rule for a sheet's cells may lie behind some text.
-fn has_backdrop(xml: &str) -> bool {
+/// A header's shapes, which are among the styles, are all behind the body.
+fn has_backdrop(xml: &str, is_styles: bool) -> bool {
     let is_backdrop = |tag: Tag| match tag.name() {
         "office:presentation" | "calcext:conditional-format" => true,
         "style:background-image" => tag.attribute("xlink:href").is_some(),
@@ -69,9 +69,11 @@ fn has_backdrop(xml: &str) -> bool {
             tag.attribute("fo:background-color").is_some_and(|colour| colour != "transparent")
                 || tag.attribute("draw:fill").is_some_and(|fill| fill != "none")
         }
-        name => {
-            name.starts_with("draw:") && tag.attribute("text:anchor-type").is_some_and(|it| it != "as-char")
+        "style:graphic-properties" => {
+            tag.attribute("style:wrap").is_some_and(|wrap| wrap == "run-through")
+                && (is_styles || tag.attribute("style:run-through").is_some_and(|it| it == "background"))
         }
+        _ => false,
     };
     tags(xml).any(is_backdrop)
 }
@@ -172,14 +174,19 @@ impl<'a> Parser<'a, '_, '_> {
                 .zip(points(tag, length))
                 .is_some_and(|(start, length)| start > page || start + length < 0.0)
         };
-        let is_on_slide =
-            tag.name().starts_with("draw:") && tag.attribute("text:anchor-type").is_none() && !self.is_sheet;
+        let is_drawn = tag.name().starts_with("draw:") && !self.is_sheet;
+        let is_on_slide = is_drawn && tag.attribute("text:anchor-type").is_none();
         // A paragraph whose style hides it may have a span that does not.
         self.look.is_hidden == Some(true) && !matches!(tag.name(), "text:p" | "text:h")
             || is("text:display", &["none"])
             || is("text:is-hidden", &["true"])
+            || is("presentation:class", &["page-number"])
             || is("style:display", &["false"])
             || is("draw:display", &["none", "printer"])
+            || is_drawn
+                && points(tag, "svg:x")
+                    .zip(points(tag, "svg:width"))
+                    .is_some_and(|(left, width)| !is_on_slide && is_off_page(left, left + width))
             || is_on_slide
                 && self.page.is_some_and(|(width, height)| {
                     is_off("svg:x", "svg:width", width) || is_off("svg:y", "svg:height", height)
@@ -219,6 +226,18 @@ impl<'a> Parser<'a, '_, '_> {
                 blocks.extend(titles.map(|text| Block::Heading { level: 2, text }));
             }
             "draw:frame" => self.frame(tag, blocks)?,
+            "draw:rect" | "draw:custom-shape" => {
+                let own = self.blocks(None)?;
+                if own.iter().all(Block::is_blank)
+                    && self.is_body
+                    && self.look.ground.flatten().is_some_and(Colour::is_black)
+                {
+                    let [width, height] =
+                        ["svg:width", "svg:height"].map(|side| points(tag, side).unwrap_or(0.0));
+                    self.pictures.note_black_box(width.min(height));
+                }
+                blocks.extend(own);
+            }
             "office:annotation"
             | "text:tracked-changes"
             | "table:content-validations"
@@ -237,7 +256,7 @@ impl<'a> Parser<'a, '_, '_> {
     fn paragraph(&mut self, tag: &Tag, list: InList) -> Result<Vec<Block>, Error> {
         let level = tag.number("text:outline-level").unwrap_or(1).max(1);
         let is_heading = tag.name() == "text:h";
-        let is_title = tag.attribute("text:style-name").is_some_and(|style| style == "Title");
+        let is_title = self.styles.names(tag).iter().any(|name| name == "Title");
         let label = if is_heading && list.is_none() { self.label(OUTLINE, level - 1, None) } else { None };
         let (mut text, mut blocks) = (Prose::default(), Vec::new());
         self.inline(&mut text, &mut blocks)?;
@@ -245,10 +264,13 @@ impl<'a> Parser<'a, '_, '_> {
             return Ok(Vec::new());
         }
         let text = if text.text.trim().is_empty() { text } else { text.labelled(label) };
-        blocks.insert(
-            0,
-            if is_heading || is_title { Block::Heading { level, text } } else { Block::Paragraph(text) },
-        );
+        let own = match () {
+            () if is_title => Block::title(text),
+            () if is_heading => Block::Heading { level, text },
+            () if list.is_some() || self.is_sheet => Block::Paragraph(text),
+            () => Block::paragraph(text),
+        };
+        blocks.insert(0, own);
         Ok(blocks)
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Parser;
+use super::{Parser, points};
 use crate::extract::colour::Colour;
 use crate::extract::office::Error;
 use crate::extract::office::word::named_depth;
@@ -12,6 +12,9 @@ use crate::extract::xml::Tag;
 /// Each part is `None` where a style leaves it to its parent, or to the text around it.
 #[derive(Clone, Copy, Default)]
 pub struct Look {
+    pub size: Option<f32>,
+    pub is_bold: Option<bool>,
+    pub is_cropped: Option<bool>,
     pub is_raised: Option<bool>,
     pub is_struck: Option<bool>,
     pub is_hidden: Option<bool>,
@@ -24,6 +27,9 @@ pub struct Look {
 impl Look {
     pub fn over(self, under: Self) -> Self {
         Self {
+            size: self.size.or(under.size),
+            is_bold: self.is_bold.or(under.is_bold),
+            is_cropped: self.is_cropped.or(under.is_cropped),
             is_raised: self.is_raised.or(under.is_raised),
             is_struck: self.is_struck.or(under.is_struck),
             is_hidden: self.is_hidden.or(under.is_hidden),
@@ -53,11 +59,16 @@ impl Styles {
             .unwrap_or_default()
     }
 
+    /// Those of a paragraph's style and of its parent, as a paragraph with any format of its own has its own style.
+    pub fn names(&self, paragraph: &Tag) -> Vec<String> {
+        let Some(own) = paragraph.attribute("text:style-name") else { return Vec::new() };
+        let parent = self.looks.get(&*own).and_then(|(_, parent)| parent.as_deref());
+        [&*own].into_iter().chain(parent).map(|name| name.replace("_20_", " ")).collect()
+    }
+
     /// How far in a paragraph's style sets it, as Word's "List Bullet 2" does.
     pub fn list_depth(&self, paragraph: &Tag) -> Option<usize> {
-        let own = paragraph.attribute("text:style-name")?;
-        let name = self.looks.get(&*own).and_then(|(_, parent)| parent.as_deref()).unwrap_or(&own);
-        [&own, name].into_iter().find_map(|name| named_depth(&name.replace("_20_", " ")))
+        self.names(paragraph).iter().find_map(|name| named_depth(name))
     }
 
     pub fn named(&self, name: &str) -> Look {
@@ -99,6 +110,11 @@ impl Parser<'_, '_, '_> {
         let is_clear =
             !is_automatic && colour("fo:color").is_some() && is("loext:opacity", "0%") == Some(true);
         Look {
+            size: points(properties, "fo:font-size"),
+            is_bold: is("fo:font-weight", "bold"),
+            is_cropped: properties
+                .attribute("fo:clip")
+                .map(|clip| clip.contains(|it| matches!(it, '1'..='9'))),
             is_raised: properties
                 .attribute("style:text-position")
                 .map(|it| !it.starts_with(['0', '-']) && !it.starts_with("sub")),

@@ -1,275 +1,296 @@
-//! Rich Text Format, which is often what a file called `.doc` really holds: its paragraphs and tables.
+//! Rich Text Format, which is often what a file called `.doc` really holds.
 
-mod flow;
+mod definitions;
 mod format;
+mod text;
+mod tokens;
+
+use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 use memchr::memmem;
+use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
-use super::pictures::{Picture, Pictures};
-use super::running::Running;
+use super::flow::{Flow, Paragraph};
+use super::pictures::{Pictures, TWIPS_PER_POINT, is_off_page};
+use super::word::named_depth;
 use super::{Content, Error, NESTING_LIMIT};
 use crate::extract::colour::Colour;
-use crate::extract::document::{Mark, Prose};
-use crate::extract::symbols::Symbols;
-use flow::Flow;
-use format::{Destination, Group, Story};
+use crate::extract::document::{Block, Prose, Running};
+use crate::extract::properties::Properties;
+use definitions::{Colours, Drawing, Fonts, Row, code_page};
+use format::{Destination, Group, Layout, Letters};
+use tokens::{Token, Tokens};
 
-const LONGEST_FONT_NAME: usize = 32;
-const TWIPS_PER_POINT: f32 = 20.0;
+const LONGEST_LABEL: usize = 40;
 
-const CHARACTERS: [(&str, &str); 10] = [
-    ("tab", "\t"),
-    ("emspace", " "),
-    ("enspace", " "),
-    ("emdash", "—"),
-    ("endash", "–"),
-    ("lquote", "‘"),
-    ("rquote", "’"),
-    ("ldblquote", "“"),
-    ("rdblquote", "”"),
-    ("bullet", "•"),
-];
+/// The signs of a shape behind the text, or of a page's colour.
+static BACKDROP: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\\shpfblwtxt1|fBehindDocument\}\s*\{\\sv\s+1|\\background\b").expect("a valid pattern")
+});
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Kind {
+    #[default]
+    Body,
+    Header,
+    Footer,
+    Note,
+    TextBox,
+    Title,
+}
+
+/// Text that has paragraphs and tables of its own.
+#[derive(Default)]
+struct Story {
+    kind: Kind,
+    flow: Flow,
+    row: Row,
+    /// The paragraph is an item of a list, with this number or else a bullet.
+    label: Option<Option<String>>,
+}
 
 struct Parser<'a, 'p, 'o> {
     group: Group,
+    story: Story,
+    outer_stories: Vec<Story>,
     encoding: &'static Encoding,
+    fonts: Fonts,
+    /// By number, in lower case.
+    style_names: FxHashMap<i64, String>,
+    colours: Colours,
+    /// What lies behind the body, where that is known.
+    paper: Option<Colour>,
+    has_title_page: bool,
+    has_even_pages: bool,
     stand_ins_left: usize,
-    font_names: FxHashMap<i64, String>,
-    /// The last is the one being defined. The first has no parts, and stands for no colour.
-    colours: Vec<Option<Colour>>,
-    /// No shape lies behind the text.
-    is_paper_bare: bool,
     /// Bytes and UTF-16 units that are yet to be decoded, as a character may take several.
     bytes: Vec<u8>,
     units: Vec<u16>,
-    /// The instruction of the last field, and the hexadecimal digits and shorter side of the last picture.
+    /// That of the last field.
     instruction: String,
-    digits: Vec<u8>,
-    side: Option<f32>,
+    drawing: Drawing,
     pictures: &'a mut Pictures<'p, 'o>,
-    /// One for each story.
-    flows: [Flow; 3],
+    running: Running,
+    notes: Vec<Block>,
+    note_count: usize,
+    title: Option<String>,
 }
 
-pub fn read(mut rest: &[u8], pictures: &mut Pictures) -> Result<Content, Error> {
-    if !rest.trim_ascii_start().starts_with(b"{\\rtf") {
+pub fn read(body: &[u8], pictures: &mut Pictures) -> Result<Content, Error> {
+    if !body.trim_ascii_start().starts_with(b"{\\rtf") {
         return Err(Error::damaged("it does not begin as RTF does"));
     }
+    let start = Group { stand_ins: 1, ..Group::default() };
     let mut parser = Parser {
-        group: Group { stand_ins: 1, ..Group::default() },
+        group: start,
+        story: Story::default(),
+        outer_stories: Vec::new(),
         encoding: WINDOWS_1252,
+        fonts: Fonts::default(),
+        style_names: FxHashMap::default(),
+        colours: Colours(vec![None]),
+        paper: (!BACKDROP.is_match(body)).then_some(Colour::WHITE),
+        has_title_page: memmem::find(body, br"\titlepg").is_some(),
+        has_even_pages: memmem::find(body, br"\facingp").is_some(),
         stand_ins_left: 0,
-        font_names: FxHashMap::default(),
-        colours: vec![None],
-        is_paper_bare: memmem::find(rest, b"\\shpinst").is_none(),
         bytes: Vec::new(),
         units: Vec::new(),
         instruction: String::new(),
-        digits: Vec::new(),
-        side: None,
+        drawing: Drawing::default(),
         pictures,
-        flows: Default::default(),
+        running: Running::default(),
+        notes: Vec::new(),
+        note_count: 0,
+        title: None,
     };
     let mut outer = Vec::new();
-    while let Some(&byte) = rest.split_off_first() {
-        match byte {
-            b'{' if outer.len() == NESTING_LIMIT => return Err(Error::Nesting),
-            b'{' => outer.push(parser.group),
-            b'}' => parser.return_to(outer.pop().unwrap_or(parser.group)),
-            b'\\' => parser.control(&mut rest)?,
-            b'\r' | b'\n' | 0 => {}
-            _ => parser.byte(byte),
+    for token in Tokens(body) {
+        match token {
+            Token::Open if outer.len() == NESTING_LIMIT => return Err(Error::Nesting),
+            Token::Open => outer.push(parser.group),
+            Token::Close => parser.return_to(outer.pop().unwrap_or(start))?,
+            Token::Word(word, number) => parser.word(word, number)?,
+            Token::Starred(word) if format::is_read_though_starred(word) => {}
+            Token::Starred(_) => parser.enter(Group { destination: Destination::Nowhere, ..parser.group }),
+            Token::Byte(byte) => parser.byte(byte),
+            Token::Binary(bytes) if parser.group.destination == Destination::Picture => {
+                parser.drawing.bytes.extend(bytes)
+            }
+            Token::Binary(_) => {}
         }
     }
-    parser.flow();
-    let [body, headers, footers] = parser.flows.map(Flow::finish);
-    Ok(Content { blocks: Running { headers, footers }.around(body), ..Content::default() })
-}
-
-fn take<'a>(rest: &mut &'a [u8], most: usize, test: impl Fn(&u8) -> bool) -> &'a str {
-    let length = rest.iter().take(most).take_while(|byte| test(byte)).count();
-    rest.split_off(..length).and_then(|taken| std::str::from_utf8(taken).ok()).unwrap_or_default()
+    parser.return_to(start)?;
+    let blocks = parser.running.around([parser.story.flow.finish()?, parser.notes].concat());
+    let loss = (!outer.is_empty()).then(|| "it is cut short".into());
+    Ok(Content { blocks, properties: Properties { title: parser.title, ..Properties::default() }, loss })
 }
 
 impl Parser<'_, '_, '_> {
-    fn return_to(&mut self, outer: Group) {
-        let inner = self.group;
-        let flow = self.flow();
-        flow.prose.text.extend((inner.in_note && !outer.in_note).then_some(')'));
-        if inner.in_label && !outer.in_label {
-            flow.end_label();
-        }
-        if inner.story != outer.story {
-            flow.end_paragraph(&Group::default());
-        }
-        if inner.destination == Destination::Picture && outer.destination == Destination::Text {
-            let (digits, side) = (std::mem::take(&mut self.digits), self.side.take());
-            let bytes: Vec<u8> = digits.as_chunks().0.iter().map(|[high, low]| high << 4 | low).collect();
-            if outer.is_read() && outer.story == Story::Body {
-                let figures = self.pictures.blocks(Picture { bytes: &bytes, side, ..Picture::default() });
-                self.flow().figures.extend(figures);
-            }
-        }
-        (self.group, self.stand_ins_left) = (outer, 0);
-    }
-
-    fn control(&mut self, rest: &mut &[u8]) -> Result<(), Error> {
-        let word = take(rest, 32, u8::is_ascii_alphabetic);
-        if word.is_empty() {
-            match rest.split_off_first() {
-                Some(b'\'') => u8::from_str_radix(take(rest, 2, u8::is_ascii_hexdigit), 16)
-                    .into_iter()
-                    .for_each(|it| self.byte(it)),
-                Some(b'*') => self.enter(Group { destination: Destination::Nowhere, ..self.group }),
-                Some(b'~') => self.byte(b' '),
-                Some(b'_') => self.byte(b'-'),
-                Some(b'\r' | b'\n') => return self.word("par", None),
-                Some(&literal @ (b'\\' | b'{' | b'}')) => self.byte(literal),
-                _ => {}
-            }
-            return Ok(());
-        }
-        let sign = if rest.get(1).is_some_and(u8::is_ascii_digit)
-            && !take(rest, 1, |&byte| byte == b'-').is_empty()
-        {
-            -1
-        } else {
-            1
-        };
-        let number = take(rest, 10, u8::is_ascii_digit).parse::<i64>().ok().map(|number| number * sign);
-        take(rest, 1, |&byte| byte == b' ');
-        if word == "bin" {
-            *rest = rest.get(number.unwrap_or(0).max(0) as usize..).unwrap_or_default();
-        }
-        self.word(word, number)
-    }
-
     fn enter(&mut self, group: Group) {
-        self.flow();
+        self.decode();
         self.group = group;
     }
 
+    fn return_to(&mut self, outer: Group) -> Result<(), Error> {
+        self.decode();
+        let inner = self.group;
+        if inner.in_label && !outer.in_label {
+            self.end_label();
+        }
+        match inner.destination {
+            same if same == outer.destination => {}
+            Destination::Value => self.drawing.end_property(self.encoding),
+            Destination::Picture => {
+                let drawing = std::mem::take(&mut self.drawing);
+                if outer.is_seen() && !drawing.is_hidden && !self.is_running() {
+                    self.story.flow.anchored.extend(self.pictures.blocks(drawing.picture()));
+                }
+            }
+            _ => {}
+        }
+        while self.outer_stories.len() > outer.story {
+            self.end_story()?;
+        }
+        (self.group, self.stand_ins_left) = (outer, 0);
+        Ok(())
+    }
+
     fn word(&mut self, word: &str, number: Option<i64>) -> Result<(), Error> {
-        let group = self.group;
+        let (group, amount) = (self.group, number.unwrap_or(0));
         if let Some(changed) = group.after(word, number) {
             self.enter(changed);
             return Ok(());
         }
-        let part = ["red", "green", "blue"].iter().position(|part| *part == word);
-        match (word, number) {
-            ("footnote", _) => {
-                self.enter(Group { destination: Destination::Text, in_note: true, ..group });
-                self.flow().prose.text.push_str(" (");
+        match (group.destination, word) {
+            (Destination::Fonts, "fcharset") => {
+                self.fonts.entry(group.letters.font).or_default().set_charset(amount)
             }
-            (_, Some(amount)) if group.destination == Destination::Colours => {
-                if let Some((part, colour)) = part.zip(self.colours.last_mut()) {
-                    colour.get_or_insert(Colour::BLACK).0[part] = amount as u8;
-                }
+            (Destination::Colours, _) => self.colours.define(word, amount),
+            (Destination::Picture, _) => self.drawing.define(word, amount as f32),
+            (Destination::Information, "title") => self.begin_story(Kind::Title, true)?,
+            (Destination::Text, "u") => self.unit(amount as u16),
+            (Destination::Text, _) => {
+                self.decode();
+                self.word_in_text(word, amount)?;
             }
-            ("picwgoal" | "pichgoal", Some(twips)) => {
-                self.side = Some(self.side.unwrap_or(f32::MAX).min(twips as f32 / TWIPS_PER_POINT))
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn word_in_text(&mut self, word: &str, amount: i64) -> Result<(), Error> {
+        match word {
+            "ansicpg" => self.encoding = code_page(amount).unwrap_or(WINDOWS_1252),
+            "field" => self.instruction.clear(),
+            "shp" | "shppict" => self.drawing = Drawing::default(),
+            "shpinst" => {
+                // A header's shapes lie behind the body.
+                self.paper = self.paper.filter(|_| !self.is_running());
             }
-            _ if group.destination != Destination::Text => {}
-            ("field", _) => {
-                self.flow();
-                self.instruction.clear();
+            "header" | "headerr" | "headerl" | "headerf" | "footer" | "footerr" | "footerl" | "footerf" => {
+                let is_shown = match &word[6..] {
+                    "l" => self.has_even_pages,
+                    "f" => self.has_title_page,
+                    _ => true,
+                };
+                self.begin_story(if word.starts_with('h') { Kind::Header } else { Kind::Footer }, is_shown)?;
             }
-            ("fldrslt", _) => self.enter(Group { in_link: true, ..group }),
-            ("ansicpg", Some(page)) => {
-                self.encoding =
-                    Encoding::for_label(format!("windows-{page}").as_bytes()).unwrap_or(WINDOWS_1252)
+            "shpleft" | "shpright" => {
+                let edge = amount as f32 / TWIPS_PER_POINT;
+                self.drawing.is_hidden |=
+                    if word == "shpleft" { is_off_page(edge, f32::MAX) } else { is_off_page(f32::MIN, edge) };
             }
-            ("par" | "sect" | "page", _) => self.flow().end_paragraph(&group),
-            ("cell", _) => {
-                self.flow().end_cell(&group)?;
-                self.group.in_table = true;
+            "footnote" => self.begin_story(Kind::Note, self.group.is_seen())?,
+            "shptxt" => self.begin_story(Kind::TextBox, self.group.is_seen() && !self.drawing.is_hidden)?,
+            "par" | "sect" | "page" => {
+                let paragraph = self.paragraph();
+                self.story.flow.end_paragraph(paragraph)?;
             }
-            ("row", _) => self.flow().end_row(),
-            ("nestcell", _) => self.flow().end_nested_cell(),
-            ("nestrow", _) => self.flow().end_nested_row(),
-            _ if !group.is_read() => {}
-            ("u", Some(unit)) => {
-                self.decode_bytes();
-                self.units.push(unit as u16);
-                self.stand_ins_left = group.stand_ins;
+            "cell" | "nestcell" => {
+                let paragraph = Paragraph { nesting: if word == "cell" { 1 } else { 2 }, ..self.paragraph() };
+                self.story.flow.end_cell(paragraph)?;
+                self.group.layout.nesting = self.group.layout.nesting.max(1);
             }
-            ("line", _) => self.flow().prose.mark(Mark::LineBreak),
+            "row" => self.story.flow.end_row(&self.story.row.cells),
+            "nestrow" => self.story.flow.end_nested_row(),
             _ => {
-                if let Some((_, character)) = CHARACTERS.iter().find(|(name, _)| *name == word) {
-                    self.flow();
-                    self.push(character);
+                self.named_character(word);
+                if !self.group.in_nested_row {
+                    self.story.row.define(word, amount, &self.colours);
                 }
             }
         }
         Ok(())
     }
 
-    fn byte(&mut self, byte: u8) {
-        match self.group.destination {
-            _ if self.stand_ins_left > 0 => self.stand_ins_left -= 1,
-            Destination::Fonts => {
-                let name = self.font_names.entry(self.group.letters.font).or_default();
-                name.extend((name.len() < LONGEST_FONT_NAME).then_some(char::from(byte)));
-            }
-            Destination::Colours if byte == b';' => self.colours.push(None),
-            Destination::Instruction => self.instruction.push(char::from(byte)),
-            Destination::Picture => {
-                self.digits.extend(char::from(byte).to_digit(16).map(|digit| digit as u8))
-            }
-            _ if self.group.is_read() => {
-                self.decode_units();
-                self.bytes.push(byte);
-            }
-            _ => {}
+    fn paragraph(&mut self) -> Paragraph {
+        let Layout { nesting, style, list_level, heading_level, .. } = self.group.layout;
+        let (style, label) =
+            (self.style_names.get(&style).map_or("", |name| name.trim()), self.story.label.take());
+        Paragraph {
+            nesting,
+            heading_level: heading_level.or_else(|| style.strip_prefix("heading ")?.parse().ok()),
+            is_title: style == "title",
+            list_depth: label.is_some().then(|| list_level.max(named_depth(style).unwrap_or(0))),
+            label: label.flatten(),
         }
     }
 
-    fn decode_bytes(&mut self) {
-        if !self.bytes.is_empty() {
-            let bytes = std::mem::take(&mut self.bytes);
-            self.push(&self.encoding.decode_without_bom_handling(&bytes).0);
+    /// Takes the paragraph so far for the label of an item.
+    fn end_label(&mut self) {
+        if self.story.flow.prose.text.len() <= LONGEST_LABEL {
+            let label = self.story.flow.prose.text.trim().to_owned();
+            let is_bullet =
+                label == "o" || !label.contains(|it: char| it.is_alphanumeric() || "✓✗☐☑☒".contains(it));
+            (self.story.flow.prose, self.story.label) =
+                (Prose::default(), Some((!is_bullet).then_some(label)));
         }
     }
 
-    fn decode_units(&mut self) {
-        // Half of a pair waits for its other half.
-        if self.units.last().is_some_and(|unit| !(0xd800..0xdc00).contains(unit)) {
-            let text: String = char::decode_utf16(self.units.drain(..)).flatten().collect();
-            self.push(&text);
-        }
+    fn is_running(&self) -> bool {
+        self.outer_stories
+            .iter()
+            .chain([&self.story])
+            .any(|story| matches!(story.kind, Kind::Header | Kind::Footer))
     }
 
-    fn push(&mut self, text: &str) {
-        let Group { letters, story, in_link, in_table, paragraph_shading, .. } = self.group;
-        let symbols =
-            self.font_names.get(&letters.font).filter(|_| text.len() < 8).and_then(|name| Symbols::of(name));
-        let text = symbols.map_or_else(|| text.into(), |symbols| symbols.shown(text));
-        let colour = |number: usize| self.colours.get(number).copied().flatten().filter(|_| number > 0);
-        // Word turns text of no set colour white on dark shading, but not under a highlighter.
-        let ink = colour(letters.ink).or(colour(letters.highlight).map(|_| Colour::BLACK));
-        let paper = (self.is_paper_bare && !in_table).then_some(Colour::WHITE);
-        let ground =
-            [letters.highlight, letters.shading, paragraph_shading].into_iter().find_map(colour).or(paper);
-        let link = self
-            .instruction
-            .trim_start()
-            .strip_prefix("HYPERLINK")
-            .filter(|_| in_link)
-            .and_then(|it| it.split('"').nth(1));
-        let push = |prose: &mut Prose| {
-            if letters.is_raised { prose.push_raised(&text) } else { prose.text.push_str(&text) }
+    fn begin_story(&mut self, kind: Kind, is_shown: bool) -> Result<(), Error> {
+        if self.outer_stories.len() == NESTING_LIMIT {
+            return Err(Error::Nesting);
+        }
+        if !is_shown {
+            self.group.destination = Destination::Nowhere;
+            return Ok(());
+        }
+        self.outer_stories.push(std::mem::replace(&mut self.story, Story { kind, ..Story::default() }));
+        self.group = Group {
+            letters: Letters { font: self.group.letters.font, ..Letters::default() },
+            stand_ins: self.group.stand_ins,
+            story: self.outer_stories.len(),
+            ..Group::default()
         };
-        self.flows[story as usize]
-            .prose
-            .push_set(ink, ground, |prose| prose.push_marked(link, letters.is_struck, push));
+        Ok(())
     }
 
-    /// That of the group's story, with nothing left to decode.
-    fn flow(&mut self) -> &mut Flow {
-        self.decode_bytes();
-        self.decode_units();
-        &mut self.flows[self.group.story as usize]
+    fn end_story(&mut self) -> Result<(), Error> {
+        let Story { kind, flow, .. } =
+            std::mem::replace(&mut self.story, self.outer_stories.pop().unwrap_or_default());
+        let blocks = flow.finish()?;
+        match kind {
+            Kind::Header => self.running.headers.extend(blocks),
+            Kind::Footer => self.running.footers.extend(blocks),
+            Kind::Title => {
+                self.title = blocks.into_iter().flat_map(Block::flatten).next().map(|prose| prose.text)
+            }
+            Kind::Note => {
+                self.note_count += 1;
+                self.story.flow.prose.push_raised(&self.note_count.to_string());
+                self.notes.extend(Block::note(self.note_count.to_string(), blocks));
+            }
+            Kind::TextBox | Kind::Body => self.story.flow.anchored.extend(blocks),
+        }
+        Ok(())
     }
 }

@@ -10,8 +10,8 @@ use office_oxide::Document;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Error;
-use super::table::{Builder, CELL_LIMIT, Span};
-use crate::extract::colour::Colour;
+use super::pictures::{Picture, Pictures};
+use super::table::{Builder, CELL_LIMIT};
 use crate::extract::document::{Block, Prose, repeatable};
 
 /// A row and a column, from 0.
@@ -20,13 +20,19 @@ type Place = (usize, usize);
 const COLUMNS: usize = 16_384;
 
 /// `None` for a document that is not a workbook.
-pub fn read(document: &Document, body: &[u8]) -> Option<Result<Vec<Block>, Error>> {
+pub fn read(document: &Document, body: &[u8], pictures: &mut Pictures) -> Option<Result<Vec<Block>, Error>> {
     let (mut sheets, charts) = match (document.as_xlsx(), document.as_xls()) {
-        (Some(book), _) => (new::sheets(book, body), &book.chart_text[..]),
+        (Some(book), _) => (new::sheets(book, body, pictures), &book.chart_text[..]),
         (_, Some(book)) => (old::sheets(book, body), book.chart_text()),
         _ => return None,
     };
     sheets.push(Sheet { name: "Charts".into(), drawn: paragraphs(charts), ..Sheet::default() });
+    // The old format keeps its pictures apart from the sheets.
+    let stored = document.as_xls().into_iter().flat_map(|book| book.images());
+    let drawn = stored
+        .flat_map(|image| pictures.blocks(Picture { bytes: &image.data, ..Picture::default() }))
+        .collect();
+    sheets.push(Sheet { name: "Pictures".into(), drawn, ..Sheet::default() });
     Some(sheets.into_iter().map(Sheet::blocks).collect::<Result<Vec<_>, _>>().map(|blocks| blocks.concat()))
 }
 
@@ -34,18 +40,24 @@ fn paragraphs(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Block> {
     lines.into_iter().map(|line| Block::Paragraph(line.as_ref().into())).collect()
 }
 
+/// What office_oxide does not give of a cell with this format: a time of day, or that it shows nothing.
+fn as_formatted(format: &str, number: Option<f64>) -> Option<String> {
+    if format == ";;;" {
+        return Some(String::new());
+    }
+    let (days, format) = (number.filter(|days| (0.0..1.0).contains(days))?, format.to_ascii_lowercase());
+    if !format.contains("h:m") || format.contains("yy") || format.contains("dd") {
+        return None;
+    }
+    let seconds = (days * 86_400.0).round() as u32;
+    let time = format!("{:02}:{:02}", seconds / 3600, seconds / 60 % 60);
+    Some(if format.contains(":s") { format!("{time}:{:02}", seconds % 60) } else { time })
+}
+
 #[derive(Default)]
 struct Hidden {
     rows: FxHashSet<usize>,
     columns: FxHashSet<usize>,
-}
-
-/// How a cell is set. A colour is `None` where it is not known.
-#[derive(Clone, Copy, Default)]
-struct Format {
-    ink: Option<Colour>,
-    ground: Option<Colour>,
-    is_struck: bool,
 }
 
 #[derive(Default)]
@@ -67,13 +79,8 @@ impl Sheet {
         cells.sort_by_key(|&(place, _)| place);
         let mut table = Builder::default();
         for row in cells.chunk_by_mut(|a, b| a.0.0 == b.0.0) {
-            let mut next = 0;
             for ((_, column), prose) in row {
-                if *column > next {
-                    table.cell(Vec::new(), Span { columns: *column - next, rows: 1 })?;
-                }
-                table.cell(vec![Block::Paragraph(std::mem::take(prose))], Span::ONE)?;
-                next = *column + 1;
+                table.cell_at(*column, vec![Block::Paragraph(std::mem::take(prose))])?;
             }
             table.end_row();
         }
@@ -115,15 +122,5 @@ impl Sheet {
         }
         self.cells = cells.into_iter().collect();
         Ok(())
-    }
-}
-
-impl Format {
-    fn prose(self, text: &str, link: Option<&str>) -> Prose {
-        let mut prose = Prose::default();
-        prose.push_set(self.ink, self.ground, |prose| {
-            prose.push_marked(link, self.is_struck, |prose| prose.push_lines(text))
-        });
-        prose
     }
 }

@@ -4,13 +4,15 @@ use office_oxide::core::theme::{ColorRef, Theme};
 use office_oxide::xlsx::{Cell, CellRef, CellValue, HyperlinkTarget, SheetState, Worksheet, XlsxDocument};
 use rustc_hash::FxHashMap;
 
-use super::{COLUMNS, Format, Hidden, Place, Sheet, paragraphs};
+use super::{COLUMNS, Hidden, Place, Sheet, as_formatted, paragraphs};
 use crate::extract::colour::Colour;
 use crate::extract::document::Prose;
 use crate::extract::office::package::Package;
+use crate::extract::office::pictures::{EMUS_PER_POINT, Picture, Pictures};
+use crate::extract::office::run::Run;
 use crate::extract::xml::{Node, Nodes, Tag, tags};
 
-pub fn sheets(book: &XlsxDocument, body: &[u8]) -> Vec<Sheet> {
+pub fn sheets(book: &XlsxDocument, body: &[u8], pictures: &mut Pictures) -> Vec<Sheet> {
     let Ok(mut package) = Package::open(body) else { return Vec::new() };
     let main = package.main_part();
     let parts: FxHashMap<String, String> =
@@ -22,7 +24,14 @@ pub fn sheets(book: &XlsxDocument, body: &[u8]) -> Vec<Sheet> {
         let part =
             book.workbook.sheets.iter().find(|it| it.name == sheet.name).and_then(|it| parts.get(&it.rel_id));
         let xml = part.and_then(|part| package.text(part).ok()).unwrap_or_default();
-        Sheet { hidden: hidden(&xml), ..workbook.sheet(sheet, &partly_struck(&xml)) }
+        let mut own = Sheet { hidden: hidden(&xml), ..workbook.sheet(sheet, &partly_struck(&xml)) };
+        for image in sheet.images.iter() {
+            let side =
+                Some(image.cx_emu.min(image.cy_emu) as f32 / EMUS_PER_POINT).filter(|&side| side > 0.0);
+            let description = image.alt_text.clone();
+            own.drawn.extend(pictures.blocks(Picture { bytes: &image.data, description, side, crop: None }));
+        }
+        own
     };
     book.worksheets.iter().filter(|sheet| sheet.state == SheetState::Visible).map(sheet).collect()
 }
@@ -88,7 +97,7 @@ fn partly_struck(xml: &str) -> FxHashMap<Holder, Prose> {
     let prose = |runs: Vec<(bool, String)>| {
         let mut prose = Prose::default();
         runs.iter().for_each(|(is_struck, text)| {
-            prose.push_marked(None, *is_struck, |prose| prose.push_lines(text))
+            Run { is_struck: *is_struck, ..Run::default() }.write(text, &mut prose)
         });
         runs.iter().any(|run| run.0).then_some(prose)
     };
@@ -127,8 +136,9 @@ impl Workbook<'_> {
             }
             self.book.write_cell_value_fast(cell, &mut text, &dates);
             let format = self.format(cell).filter(|_| !self.has_runs(cell)).unwrap_or_default();
-            let format = Format { ground: format.ground.filter(|_| is_bare), ..format };
-            (at, format.prose(&self.as_formatted(cell).unwrap_or(text), links.get(&at).copied()))
+            let format =
+                Run { ground: format.ground.filter(|_| is_bare), link: links.get(&at).copied(), ..format };
+            (at, format.prose(&self.as_formatted(cell).unwrap_or(text)))
         };
         let range = |range: &String| {
             let (first, last) = range.split_once(':')?;
@@ -152,7 +162,7 @@ impl Workbook<'_> {
             || matches!(cell.value, CellValue::SharedString(number) if shared(number).is_some_and(|it| it.rich_text.is_some()))
     }
 
-    fn format(&self, cell: &Cell) -> Option<Format> {
+    fn format(&self, cell: &Cell) -> Option<Run<'static>> {
         let (styles, index) = (self.book.styles.as_ref()?, cell.style_index?);
         let colour = |colour: &ColorRef| Some(Colour(colour.resolve_opt(self.theme.as_ref())?.0));
         let font = styles.font_for(index)?;
@@ -160,24 +170,16 @@ impl Workbook<'_> {
             None | Some((Some("none"), _)) => Some(Colour::WHITE),
             // The first fill is always none, whatever it says.
             _ if styles.cell_formats.get(index as usize)?.fill_index == Some(0) => Some(Colour::WHITE),
-            Some((Some("solid"), fill)) => fill.fg_color.as_ref().and_then(colour),
+            Some((Some("solid"), fill)) => fill.fg_color.as_ref().map_or(Some(Colour::BLACK), colour),
             Some(_) => None,
         };
-        Some(Format { ink: font.color.as_ref().and_then(colour), ground, is_struck: font.strike })
+        // Excel's automatic colour is black, whatever lies behind it.
+        let ink = font.color.as_ref().map_or(Some(Colour::BLACK), colour);
+        Some(Run { ink, ground, is_struck: font.strike, ..Run::default() })
     }
 
-    /// What office_oxide does not give: a time of day, and the format that shows nothing.
     fn as_formatted(&self, cell: &Cell) -> Option<String> {
-        let format = self.book.styles.as_ref()?.number_format_for(cell.style_index?)?.to_ascii_lowercase();
-        if format == ";;;" {
-            return Some(String::new());
-        }
-        let CellValue::Number(days @ 0.0..1.0) = cell.value else { return None };
-        if !format.contains("h:m") || format.contains("yy") || format.contains("dd") {
-            return None;
-        }
-        let seconds = (days * 86_400.0).round() as u32;
-        let time = format!("{:02}:{:02}", seconds / 3600, seconds / 60 % 60);
-        Some(if format.contains(":s") { format!("{time}:{:02}", seconds % 60) } else { time })
+        let number = if let CellValue::Number(number) = cell.value { Some(number) } else { None };
+        as_formatted(self.book.styles.as_ref()?.number_format_for(cell.style_index?)?, number)
     }
 }

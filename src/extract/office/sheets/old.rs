@@ -4,13 +4,18 @@ use office_oxide::xls::{self, CellValue, XlsDocument};
 use rustc_hash::FxHashMap;
 
 use super::old_strings::{self, Runs};
-use super::{Format, Hidden, Place, Sheet, paragraphs};
+use super::{Hidden, Place, Sheet, as_formatted, paragraphs};
 use crate::extract::colour::Colour;
 use crate::extract::document::Prose;
 use crate::extract::office::binary::{counted, number, stream};
+use crate::extract::office::run::Run;
+
+/// How a font or a cell sets its text.
+type Format = Run<'static>;
 
 const FONT: usize = 0x31;
 const CELL_FORMAT: usize = 0xe0;
+const NUMBER_FORMAT: usize = 0x41e;
 const PALETTE: usize = 0x92;
 const SHEET: usize = 0x85;
 const ROW: usize = 0x208;
@@ -23,7 +28,7 @@ const END: usize = 0x0a;
 pub fn sheets(book: &XlsDocument, body: &[u8]) -> Vec<Sheet> {
     // Files from before Excel 97 name their stream otherwise, and are read without these records.
     let stream = stream(body, "Workbook").unwrap_or_default();
-    let (fonts, formats) = formats(&stream);
+    let ((fonts, formats), patterns) = (formats(&stream), number_formats(&stream));
     let table = records(&stream)
         .skip_while(|&(kind, _)| kind != STRINGS)
         .take_while(|(kind, _)| matches!(*kind, STRINGS | CONTINUATION));
@@ -39,12 +44,18 @@ pub fn sheets(book: &XlsDocument, body: &[u8]) -> Vec<Sheet> {
             .filter(|&(kind, _)| kind == STRING_CELL)
             .filter_map(|(_, cell)| runs(cell))
             .collect();
-        Sheet { hidden: hidden(stream), ..sheet(own, &formats, &fonts, &runs) }
+        Sheet { hidden: hidden(stream), ..sheet(own, &formats, &patterns, &fonts, &runs) }
     };
     book.sheets.iter().filter(|sheet| !sheet.hidden).map(sheet).collect()
 }
 
-fn sheet(sheet: &xls::Sheet, formats: &[Format], fonts: &[Format], runs: &FxHashMap<Place, &Runs>) -> Sheet {
+fn sheet(
+    sheet: &xls::Sheet,
+    formats: &[Format],
+    patterns: &[String],
+    fonts: &[Format],
+    runs: &FxHashMap<Place, &Runs>,
+) -> Sheet {
     let links: FxHashMap<_, _> = sheet
         .hyperlinks
         .iter()
@@ -53,19 +64,17 @@ fn sheet(sheet: &xls::Sheet, formats: &[Format], fonts: &[Format], runs: &FxHash
     let mut cells = Vec::new();
     for (row, values) in sheet.rows.iter().enumerate() {
         for column in (0..values.len()).filter(|&column| !matches!(values[column], CellValue::Empty)) {
-            let format = sheet
-                .xf
-                .get(row)
-                .and_then(|it| formats.get(usize::from(*it.get(column)?)))
-                .copied()
-                .unwrap_or_default();
+            let index = sheet.xf.get(row).and_then(|it| it.get(column)).map_or(usize::MAX, |&it| it.into());
+            let format = formats.get(index).copied().unwrap_or_default();
             // Rules colour cells in ways that we do not work out.
             let format =
                 Format { ground: format.ground.filter(|_| sheet.conditional_formats.is_empty()), ..format };
-            let text = sheet.display_text(row, column).unwrap_or_default();
+            let number = if let CellValue::Number(number) = values[column] { Some(number) } else { None };
+            let text = (patterns.get(index).and_then(|pattern| as_formatted(pattern, number)))
+                .unwrap_or_else(|| sheet.display_text(row, column).unwrap_or_default().into());
             let prose = match runs.get(&(row, column)) {
                 Some(runs) => in_runs(&text, format, runs, fonts),
-                None => format.prose(&text, links.get(&(row, column)).copied()),
+                None => Run { link: links.get(&(row, column)).copied(), ..format }.prose(&text),
             };
             cells.push(((row, column), prose));
         }
@@ -89,7 +98,7 @@ fn in_runs(text: &str, own: Format, runs: &Runs, fonts: &[Format]) -> Prose {
     let (mut prose, mut start, mut format) = (Prose::default(), 0, own);
     for &(end, font) in runs.iter().chain(&[(units.len(), 0)]) {
         let end = end.clamp(start, units.len());
-        prose.append(format.prose(&String::from_utf16_lossy(&units[start..end]), None));
+        format.write(&String::from_utf16_lossy(&units[start..end]), &mut prose);
         (start, format) =
             (end, Format { ground: own.ground, ..fonts.get(font).copied().unwrap_or_default() });
     }
@@ -104,11 +113,31 @@ fn records(mut rest: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
 
 /// A sheet's name, and where its records begin.
 fn start(record: &[u8]) -> Option<(String, usize)> {
-    let (length, width) = (number::<1>(record, 6)?, 1 + (number::<1>(record, 7)? & 1));
-    let units = record.get(8..8 + length * width)?.chunks(width);
+    Some((string(record.get(7..)?, number::<1>(record, 6)?)?, number::<4>(record, 0)?))
+}
+
+/// Its first byte says how wide its characters are.
+fn string(bytes: &[u8], length: usize) -> Option<String> {
+    let width = 1 + (number::<1>(bytes, 0)? & 1);
+    let units = bytes.get(1..1 + length * width)?.chunks(width);
     let units: Vec<u16> =
         units.map(|unit| u16::from_le_bytes([unit[0], unit.get(1).copied().unwrap_or(0)])).collect();
-    Some((String::from_utf16_lossy(&units), number::<4>(record, 0)?))
+    Some(String::from_utf16_lossy(&units))
+}
+
+/// The pattern for numbers of each format of cells. Of those that Excel has built in, only times are needed.
+fn number_formats(stream: &[u8]) -> Vec<String> {
+    let of_kind = |wanted| records(stream).filter(move |&(kind, _)| kind == wanted).map(|(_, record)| record);
+    let own = |record: &[u8]| {
+        Some((number::<2>(record, 0)?, string(record.get(4..)?, number::<2>(record, 2)?.min(255))?))
+    };
+    let times =
+        [(18, "h:mm"), (19, "h:mm:ss"), (20, "h:mm"), (21, "h:mm:ss")].map(|(id, it)| (id, it.to_owned()));
+    let by_id: FxHashMap<usize, String> =
+        times.into_iter().chain(of_kind(NUMBER_FORMAT).filter_map(own)).collect();
+    of_kind(CELL_FORMAT)
+        .map(|record| number::<2>(record, 2).and_then(|id| by_id.get(&id)).cloned().unwrap_or_default())
+        .collect()
 }
 
 fn hidden(sheet: &[u8]) -> Hidden {
@@ -132,15 +161,16 @@ fn formats(stream: &[u8]) -> (Vec<Format>, Vec<Format>) {
     let palette = of_kind(PALETTE).next();
     let colour = |index: usize| match (index, palette) {
         (8..64, Some(palette)) => palette.get(2 + (index - 8) * 4..)?.first_chunk().copied().map(Colour),
-        (0 | 8, _) => Some(Colour::BLACK),
+        // The last is Excel's automatic colour.
+        (0 | 8 | 0x7fff, _) => Some(Colour::BLACK),
         (1 | 9, _) => Some(Colour::WHITE),
         _ => None,
     };
     let font = |record| {
         Some(Format {
             ink: colour(number::<2>(record, 4)?),
-            ground: None,
             is_struck: number::<2>(record, 2)? & 8 != 0,
+            ..Format::default()
         })
     };
     let mut fonts: Vec<Format> = of_kind(FONT).map(|record| font(record).unwrap_or_default()).collect();

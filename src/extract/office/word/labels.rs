@@ -41,8 +41,6 @@ pub struct Facts {
     pub heading_level: Option<usize>,
     /// It has shading of its own, which office_oxide does not give for an item.
     pub is_shaded: bool,
-    /// Nothing lies behind it. Only the old format, whose shading office_oxide never gives, tells this.
-    pub is_on_paper: bool,
     /// The text boxes and pictures of an item, which office_oxide drops.
     pub anchored: Vec<Element>,
 }

@@ -1,40 +1,19 @@
-//! The supplement of a `.docx` file.
+//! Goes through the list items and numbered headings of a `.docx` file, to give each its label and level.
 
 use office_oxide::docx::{BlockElement, DocxDocument, NumberFormat, Paragraph, ParagraphContent, RunContent};
 use office_oxide::ir::{self, Element, InlineContent, TextSpan};
 use rustc_hash::FxHashMap;
 
-use super::labels::{Level, List};
-use super::{Facts, Labels, Supplement, named_depth};
+use super::{Facts, Labels, Level, List, named_depth};
 use crate::extract::numbering::Numerals;
-use crate::extract::office::package::Package;
-use crate::extract::office::pictures::Crop;
 use crate::extract::xml::tags;
 
-impl Supplement {
-    pub fn of_docx(document: &DocxDocument, body: &[u8]) -> Self {
-        let Ok(mut package) = Package::open(body) else { return Self::default() };
-        let main = package.main_part();
-        let xml = package.text(&main).unwrap_or_default();
-        let headers =
-            package.relations(&main).into_iter().filter(|it| matches!(&*it.kind, "header" | "footer"));
-        let is_paper_bare = !has_backdrop(&xml)
-            && !headers.flat_map(|it| package.text(&it.part)).any(|xml| has_backdrop(&xml));
-        let styles = package.related_text(&main, "styles");
-        let language = tags(&styles)
-            .find(|tag| tag.name() == "w:lang")
-            .and_then(|tag| Some(tag.attribute("w:val")?.into()));
-        let linked_levels = linked_levels(&package.related_text(&main, "numbering"));
-        let mut counter = Counter { document, linked_levels, labels: Labels::default() };
-        counter.blocks(&document.body.elements);
-        let crops =
-            crops(&xml).filter_map(|(id, crop)| Some((document.images.get(&id)?.0.len(), crop))).collect();
-        Self { labels: counter.labels, is_paper_bare, language, crops }
-    }
-}
-
-fn has_backdrop(xml: &str) -> bool {
-    ["<wp:anchor", "position:absolute", "<w:background"].iter().any(|sign| xml.contains(sign))
+/// `numbering` is the part that defines the lists.
+pub fn count(document: &DocxDocument, numbering: &str) -> Labels {
+    let mut counter =
+        Counter { document, linked_levels: linked_levels(numbering), labels: Labels::default() };
+    counter.blocks(&document.body.elements);
+    counter.labels
 }
 
 /// The level of a list that each style is tied to. Such a style need not state its level itself.
@@ -45,17 +24,6 @@ fn linked_levels(numbering: &str) -> FxHashMap<String, usize> {
         Some((tag.attribute("w:val").filter(|_| tag.name() == "w:pStyle")?.into(), level))
     });
     links.collect()
-}
-
-/// By the id of each picture that has been cropped.
-fn crops(xml: &str) -> impl Iterator<Item = (String, Crop)> {
-    let mut picture = String::new();
-    tags(if xml.contains("<a:srcRect ") { xml } else { "" }).filter_map(move |tag| {
-        picture = tag.attribute("r:embed").map_or(std::mem::take(&mut picture), String::from);
-        let cut = |side| tag.number(side).unwrap_or(0.0) / 100_000.0;
-        (tag.name() == "a:srcRect")
-            .then(|| (picture.clone(), [cut("l")..1.0 - cut("r"), cut("t")..1.0 - cut("b")]))
-    })
 }
 
 struct Counter<'a> {
@@ -127,7 +95,6 @@ impl Counter<'_> {
                     .filter(|&level| level < 10),
                 anchored: self.anchored(paragraph),
                 is_shaded: properties.shading.is_some(),
-                is_on_paper: false,
             };
             self.labels.add(&self.text(paragraph), facts);
         }

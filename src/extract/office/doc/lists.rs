@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::labels::{LEVELS, Level, List};
 use crate::extract::numbering::Numerals;
 use crate::extract::office::binary::{counted, number};
+use crate::extract::office::word::{LEVELS, Level, List};
 
 /// The lists in the order in which paragraphs number them. The levels of the definitions follow them.
 pub fn read(mut definitions: &[u8], mut lists: &[u8]) -> Option<Vec<List>> {

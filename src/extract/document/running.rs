@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
-use crate::extract::document::{Block, Prose};
+use super::{Block, Prose};
 
 /// A file keeps whichever number the last page to be shown had, or none.
 static PAGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {

@@ -1,0 +1,103 @@
+//! Gives office_oxide a copy of a `.docx` file without what it would misread.
+//!
+//! It reads the pictures and text boxes of hidden runs, transparent text and deleted rows, and counts deleted
+//! items. It also ignores `w:gridBefore`, which would put a row's cells under the wrong headers.
+
+use std::ops::Range;
+
+use roxmltree::{Document, Node};
+
+use crate::extract::office::package::{Package, child, edited};
+use crate::extract::office::pictures::{EMUS_PER_POINT, is_off_page};
+
+/// A part with none of these needs no change.
+const SIGNS: [&str; 7] = ["gridBefore", "vanish", ":del ", "hidden", "textFill", "posOffset", "moveFrom"];
+
+/// Nothing if no change is needed, or if the file is at fault: reading it will say how.
+pub fn tidied(body: &[u8]) -> Option<Vec<u8>> {
+    let mut package = Package::open(body).ok()?;
+    let main = package.main_part();
+    let is_story = |kind: &str| matches!(kind, "header" | "footer" | "footnotes" | "endnotes");
+    let stories = package.relations(&main).into_iter().filter(|it| is_story(&it.kind)).map(|it| it.part);
+    let tidy = |part: String| {
+        let xml = package.text(&part).ok().filter(|xml| SIGNS.iter().any(|sign| xml.contains(sign)))?;
+        let edits = Document::parse(&xml).ok()?.descendants().filter_map(edit).collect();
+        Some((part, edited(&xml, edits)?))
+    };
+    let changed: Vec<_> = stories.chain([main]).filter_map(tidy).collect();
+    package.with_parts(&changed)
+}
+
+fn edit(node: Node) -> Option<(Range<usize>, String)> {
+    let is_unseen = match node.tag_name().name() {
+        "trPr" => {
+            let columns =
+                value(child(node, "gridBefore")?)?.parse::<u8>().ok().filter(|&columns| columns > 0)?;
+            let filler = format!(r#"<w:tc><w:tcPr><w:gridSpan w:val="{columns}"/></w:tcPr><w:p/></w:tc>"#);
+            let is_current = node.parent()?.has_tag_name("tr");
+            return is_current.then(|| (node.range().end..node.range().end, filler));
+        }
+        "tr" => child(child(node, "trPr")?, "del").is_some(),
+        "p" => is_unseen_paragraph(node)?,
+        "r" => is_unseen_run(node),
+        "drawing" => is_unseen_drawing(node.first_element_child()?),
+        "pict" => node
+            .children()
+            .any(|shape| shape.attribute("style").is_some_and(|it| it.contains("visibility:hidden"))),
+        // Older programs are given the same drawing in another form.
+        "AlternateContent" => {
+            is_unseen_drawing(child(child(node, "Choice")?, "drawing")?.first_element_child()?)
+        }
+        _ => false,
+    };
+    is_unseen.then(|| (node.range(), String::new()))
+}
+
+fn value<'a>(node: Node<'a, '_>) -> Option<&'a str> {
+    node.attributes().find(|attribute| attribute.name() == "val").map(|attribute| attribute.value())
+}
+
+fn is_hidden(properties: Node) -> bool {
+    child(properties, "vanish").is_some_and(|switch| !matches!(value(switch), Some("0" | "false" | "off")))
+}
+
+fn is_unseen_run(run: Node) -> bool {
+    // Word's alpha is how transparent a colour is, in thousandths of a per cent.
+    let is_clear =
+        |it: Node| it.has_tag_name("noFill") || it.has_tag_name("alpha") && value(it) == Some("100000");
+    let shows = |effect: Node| !effect.descendants().any(is_clear);
+    // A field's marks are needed to tell its instruction from its result.
+    child(run, "fldChar").is_none()
+        && child(run, "instrText").is_none()
+        && child(run, "rPr").is_some_and(|own| {
+            is_hidden(own)
+                || child(own, "textFill")
+                    .is_some_and(|fill| !shows(fill) && child(fill, "gradFill").is_none())
+                    && !child(own, "textOutline").is_some_and(shows)
+        })
+}
+
+/// One that has lost its mark and all its runs. A cell or a section cannot do without its last.
+fn is_unseen_paragraph(paragraph: Node) -> Option<bool> {
+    let own = child(paragraph, "pPr").filter(|&own| child(own, "sectPr").is_none())?;
+    let mark = child(own, "rPr")?;
+    let is_gone = |node: Node| match node.tag_name().name() {
+        "r" => is_unseen_run(node),
+        name => matches!(name, "pPr" | "del" | "moveFrom") || node.first_element_child().is_none(),
+    };
+    Some(
+        (is_hidden(mark) || child(mark, "del").or(child(mark, "moveFrom")).is_some())
+            && paragraph.children().all(is_gone)
+            && paragraph.next_sibling_element().is_some(),
+    )
+}
+
+fn is_unseen_drawing(frame: Node) -> bool {
+    let is_off = || {
+        let left = child(child(frame, "positionH")?, "posOffset")?.text()?.trim().parse::<f32>().ok()?;
+        let width = child(frame, "extent")?.attribute("cx")?.parse::<f32>().ok()?;
+        Some(is_off_page(left / EMUS_PER_POINT, (left + width) / EMUS_PER_POINT))
+    };
+    child(frame, "docPr").is_some_and(|about| matches!(about.attribute("hidden"), Some("1" | "true")))
+        || is_off() == Some(true)
+}

@@ -14,8 +14,9 @@ use super::protocol::{self, Job, MEMORY_LIMIT_MB, Reply, Step};
 use crate::extract::{self, Ocr, Source};
 use crate::jobs;
 
-/// A worker that still holds more than this after a task asks to be replaced.
-const RESTING_LIMIT_KB: u64 = 16 * 1024;
+/// A worker that still holds more than this after a task asks to be replaced. The sample PDFs leave one
+/// with 22 MB, and replacing it as often as that would cost 3% of the time.
+const RESTING_LIMIT_KB: u64 = 32 * 1024;
 
 /// The whole life of a worker process.
 pub fn serve() -> io::Result<()> {

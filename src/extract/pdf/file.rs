@@ -147,7 +147,11 @@ impl File {
     }
 
     pub fn get<'a>(&'a self, from: &'a Dictionary, key: &[u8]) -> Option<&'a Object> {
-        self.resolve(from.as_hashmap().get(key)?)
+        // Most dictionaries are so small that looking through one is quicker than hashing a key.
+        self.resolve(match from.len() {
+            ..16 => from.iter().find(|(own, _)| *own == key)?.1,
+            _ => from.as_hashmap().get(key)?,
+        })
     }
 
     pub fn dictionary<'a>(&'a self, from: &'a Dictionary, key: &[u8]) -> Option<&'a Dictionary> {

@@ -22,6 +22,16 @@ static STEMS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     AhoCorasick::builder().ascii_case_insensitive(true).prefilter(false).build(stems).expect("a short list")
 });
 
+/// For each ligature, the letters that some stem has on each side of it.
+static NEIGHBOURS: LazyLock<[FxHashSet<[u8; 2]>; LIGATURES.len()]> = LazyLock::new(|| {
+    let around = |ligature: &str| {
+        let stems = include_str!("ligatures.txt").as_bytes().windows(ligature.len() + 2);
+        let fits = stems.filter(|letters| letters[1..].starts_with(ligature.as_bytes()));
+        fits.map(|letters| [letters[0], letters[ligature.len() + 1]]).collect()
+    };
+    LIGATURES.map(around)
+});
+
 /// What the pages of a file have shown so far of each character that stood inside a word.
 #[derive(Default)]
 pub struct Ligatures(FxHashMap<char, Evidence>);
@@ -53,12 +63,24 @@ impl Evidence {
 impl Ligatures {
     /// Also takes out the glyphs of unknown meaning, and counts them in the sheet.
     pub fn mend(&mut self, sheet: &mut Sheet) {
-        let odd: Vec<(usize, &Word)> =
-            sheet.words.iter().enumerate().filter(|(_, word)| is_odd(sheet.text(word))).collect();
+        let words_that = |test: fn(&str) -> bool| -> Vec<(usize, &Word)> {
+            sheet.words.iter().enumerate().filter(|(_, word)| test(sheet.text(word))).collect()
+        };
+        let mut odd = words_that(is_odd_inside);
         for (_, word) in &odd {
             places(sheet.text(word))
                 .filter(Place::is_inside)
                 .for_each(|place| self.weigh(&place, sheet.text(word)));
+        }
+        // A capital that opens a word is doubted only once it has proved to be a ligature in others.
+        if self
+            .0
+            .iter()
+            .any(|(&character, evidence)| evidence.verdict(character).is_some_and(|(_, fits_all)| fits_all))
+        {
+            odd = words_that(|word| {
+                is_odd_inside(word) || word.len() > 2 && !word.starts_with(|it: char| it.is_ascii_lowercase())
+            });
         }
         let (mut changes, mut losses) = (Vec::new(), Losses::default());
         for (index, word) in odd {
@@ -84,8 +106,10 @@ impl Ligatures {
     fn weigh(&mut self, place: &Place, word: &str) {
         let evidence = self.0.entry(place.character).or_default();
         if evidence.words.len() < 200 && evidence.words.insert(word.to_owned()) {
-            for (ligature, matches) in LIGATURES.iter().zip(&mut evidence.matches) {
-                let stem = place.longest_stem(ligature);
+            for ((ligature, neighbours), matches) in
+                LIGATURES.iter().zip(&*NEIGHBOURS).zip(&mut evidence.matches)
+            {
+                let stem = if place.may_fit(neighbours) { place.longest_stem(ligature) } else { 0 };
                 *matches += usize::from(stem > 0);
                 evidence.has_telling_match |= stem >= TELLING_STEM;
             }
@@ -111,14 +135,10 @@ impl Ligatures {
     }
 }
 
-/// Whether a word has anything in it but small letters, besides a capital or punctuation at its end.
-fn is_odd(word: &str) -> bool {
-    let mut bytes = word.bytes();
-    let Some(first) = bytes.next() else { return false };
-    let last = bytes.next_back().unwrap_or(b'a');
-    !last.is_ascii()
-        || !first.is_ascii_lowercase() && word.len() > 2
-        || !bytes.all(|byte| byte.is_ascii_lowercase())
+/// Whether a word has anything in it but small letters, besides a capital or punctuation at its ends.
+fn is_odd_inside(word: &str) -> bool {
+    let [_, inside @ .., last] = word.as_bytes() else { return false };
+    !last.is_ascii() || !inside.iter().all(u8::is_ascii_lowercase)
 }
 
 /// A character beside small letters that is not one itself.
@@ -147,6 +167,14 @@ impl Place<'_> {
     fn is_inside(&self) -> bool {
         self.before.ends_with(|it: char| it.is_ascii_alphabetic())
             && self.after.starts_with(|it: char| it.is_ascii_lowercase())
+    }
+
+    /// A quick test of a place inside a word. The same character beside it would be a ligature too.
+    fn may_fit(&self, neighbours: &FxHashSet<[u8; 2]>) -> bool {
+        let (Some(before), Some(after)) = (self.before.bytes().next_back(), self.after.bytes().next()) else {
+            return true;
+        };
+        char::from(before) == self.character || neighbours.contains(&[before.to_ascii_lowercase(), after])
     }
 
     /// The length of the longest stem that would take in this ligature, or 0.

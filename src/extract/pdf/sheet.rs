@@ -28,6 +28,7 @@ pub struct Sheet {
 }
 
 impl Sheet {
+    #[inline]
     pub fn text(&self, word: &Word) -> &str {
         &self.letters[word.letters.clone()]
     }
@@ -58,6 +59,8 @@ impl Sheet {
             return;
         }
         let (letters, words) = (std::mem::take(&mut self.letters), std::mem::take(&mut self.words));
+        self.letters.reserve(letters.len());
+        self.words.reserve(words.len());
         let mut changes = changes.into_iter().peekable();
         for (index, word) in words.into_iter().enumerate() {
             let Some((_, pieces)) = changes.next_if(|(changed, _)| *changed == index) else {
@@ -183,6 +186,7 @@ impl Word {
             .mapped(|it| it.facing(-angle))
     }
 
+    #[inline]
     pub fn centre_facing(&self, angle: i16) -> Point {
         Point { x: self.left.midpoint(self.right), y: self.baseline - self.size * 0.3 }
             .facing(angle - self.angle)

@@ -16,7 +16,7 @@ pub enum Token<'a> {
 
 impl<'a> Token<'a> {
     /// The bytes of a string, decoded into `buffer` if they need it.
-    #[inline]
+    #[inline(always)]
     pub fn string<'b>(self, buffer: &'b mut Vec<u8>) -> Option<&'b [u8]>
     where
         'a: 'b,
@@ -48,8 +48,13 @@ impl<'a> Lexer<'a> {
     }
 
     /// Skips the pixels that follow `ID`. They end at an `EI` that stands alone and is followed by text.
+    #[inline(always)]
     pub fn skip_inline_image(&mut self) {
-        let data = self.rest;
+        self.rest = Self::after_inline_image(self.rest);
+    }
+
+    #[cold]
+    fn after_inline_image(data: &[u8]) -> &[u8] {
         let is_end = |&at: &usize| {
             let after = &data[at + 2..];
             at > 0
@@ -57,88 +62,96 @@ impl<'a> Lexer<'a> {
                 && after.first().is_none_or(|&byte| is_space(byte))
                 && after.iter().take(8).all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
         };
-        self.rest = memchr::memmem::find_iter(data, b"EI").find(is_end).map_or(&[], |at| &data[at + 2..]);
+        memchr::memmem::find_iter(data, b"EI").find(is_end).map_or(&[], |at| &data[at + 2..])
     }
 
-    fn take(&mut self, length: usize) -> &'a [u8] {
-        let (taken, rest) = self.rest.split_at(length.min(self.rest.len()));
-        self.rest = rest;
-        taken
-    }
-
+    /// Takes all up to a byte, which is left.
+    #[inline(always)]
     fn take_until(&mut self, is_end: impl Fn(u8) -> bool) -> &'a [u8] {
-        self.take(self.rest.iter().position(|&byte| is_end(byte)).unwrap_or(usize::MAX))
+        let whole = self.rest;
+        while let [byte, after @ ..] = self.rest
+            && !is_end(*byte)
+        {
+            self.rest = after;
+        }
+        &whole[..whole.len() - self.rest.len()]
     }
 
+    /// Takes the closing bracket too.
+    #[inline(always)]
     fn literal(&mut self) -> &'a [u8] {
-        let (mut at, mut depth) = (0, 0_usize);
-        while let Some(byte) = self.rest.get(at) {
+        let (whole, mut depth) = (self.rest, 0_usize);
+        while let [byte, after @ ..] = self.rest {
+            self.rest = after;
             match byte {
-                b'\\' => at += 1,
-                b'(' => depth += 1,
-                b')' if depth == 0 => break,
+                b')' if depth == 0 => return &whole[..whole.len() - after.len() - 1],
                 b')' => depth -= 1,
+                b'(' => depth += 1,
+                b'\\' => self.rest = after.get(1..).unwrap_or_default(),
                 _ => {}
             }
-            at += 1;
         }
-        self.take(at)
+        whole
     }
 
-    /// One too large for any page wraps round.
-    #[inline]
-    fn number(&mut self) -> f32 {
+    /// Appends the digits that come next to a number. One too large for any page wraps round.
+    #[inline(always)]
+    fn digits(&mut self, mut number: i64) -> i64 {
+        while let [digit @ b'0'..=b'9', after @ ..] = self.rest {
+            (number, self.rest) = (number.wrapping_mul(10).wrapping_add(i64::from(digit - b'0')), after);
+        }
+        number
+    }
+
+    #[inline(always)]
+    fn unsigned(&mut self) -> f32 {
         const SCALES: [f64; 10] = [1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9];
-        let mut rest = self.rest;
-        let mut sign = 1.0;
-        while let [first @ (b'-' | b'+'), after @ ..] = rest {
-            (sign, rest) = (if *first == b'-' { -1.0 } else { sign }, after);
-        }
-        let (mut digits, mut places) = (0_i64, 0);
-        while let [digit @ b'0'..=b'9', after @ ..] = rest {
-            (digits, rest) = (digits.wrapping_mul(10).wrapping_add(i64::from(digit - b'0')), after);
-        }
-        if let [b'.', after @ ..] = rest {
-            rest = after;
-            while let [digit @ b'0'..=b'9', after @ ..] = rest {
-                if places + 1 < SCALES.len() {
-                    (digits, places) =
-                        (digits.wrapping_mul(10).wrapping_add(i64::from(digit - b'0')), places + 1);
-                }
-                rest = after;
-            }
-        }
-        self.rest = rest;
-        (digits as f64 * SCALES[places] * sign) as f32
+        let whole = self.digits(0);
+        let [b'.', fraction @ ..] = self.rest else { return whole as f32 };
+        self.rest = fraction;
+        let digits = self.digits(whole);
+        (match SCALES.get(fraction.len() - self.rest.len()) {
+            Some(scale) => digits as f64 * scale,
+            // Further places are ignored.
+            None => Self::new(&fraction[..9]).digits(whole) as f64 * SCALES[9],
+        }) as f32
     }
 }
 
 impl<'a> Iterator for Lexer<'a> {
     type Item = Token<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Token<'a>> {
+        let ends_word = |byte| ENDS_WORD[usize::from(byte)];
         loop {
+            self.take_until(|byte| !IS_SKIPPED[usize::from(byte)]);
             let (&first, after) = self.rest.split_first()?;
-            if matches!(first, b'0'..=b'9' | b'-' | b'+' | b'.') {
-                return Some(Token::Number(self.number()));
+            if first.is_ascii_digit() || first == b'.' {
+                return Some(Token::Number(self.unsigned()));
             }
-            if !ENDS_WORD[usize::from(first)] {
-                return Some(Token::Operator(self.take_until(|byte| ENDS_WORD[usize::from(byte)])));
+            if first == b'(' {
+                self.rest = after;
+                return Some(Token::Literal(self.literal()));
+            }
+            if matches!(first, b'-' | b'+') {
+                let is_negative =
+                    self.take_until(|byte| !matches!(byte, b'-' | b'+')).iter().any(|&sign| sign != b'+');
+                let size = self.unsigned();
+                return Some(Token::Number(if is_negative { -size } else { size }));
+            }
+            if !ends_word(first) {
+                return Some(Token::Operator(self.take_until(ends_word)));
             }
             self.rest = after;
-            if first <= b' ' {
-                continue;
-            }
             match first {
-                b'/' => return Some(Token::Name(self.take_until(|byte| ENDS_WORD[usize::from(byte)]))),
-                b'(' => return Some(Token::Literal(self.literal())),
+                b'/' => return Some(Token::Name(self.take_until(ends_word))),
                 b'<' if after.first() == Some(&b'<') => self.rest = &after[1..],
                 b'<' => return Some(Token::Hex(self.take_until(|byte| byte == b'>'))),
-                b'%' => {
+                // Only a comment is left.
+                _ => {
                     self.take_until(|byte| matches!(byte, b'\r' | b'\n'));
                 }
-                _ => {}
             }
         }
     }
@@ -159,6 +172,15 @@ const ENDS_WORD: [bool; 256] = {
     table
 };
 
+/// The bytes that end a word and begin no token or comment.
+const IS_SKIPPED: [bool; 256] = {
+    let mut table = ENDS_WORD;
+    (table[b'(' as usize], table[b'<' as usize]) = (false, false);
+    (table[b'/' as usize], table[b'%' as usize]) = (false, false);
+    table
+};
+
+#[inline]
 fn hex_digit(digit: u8) -> Option<u8> {
     char::from(digit).to_digit(16).map(|value| value as u8)
 }

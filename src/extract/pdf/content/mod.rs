@@ -56,6 +56,8 @@ pub struct Interpreter<'a> {
     elements: Elements<'a>,
     /// That of the page being drawn.
     canvas: Canvas,
+    /// How many letters and words the page before had. Most have about as many, so room is made for them.
+    last_length: (usize, usize),
 }
 
 impl<'a> Interpreter<'a> {
@@ -73,6 +75,7 @@ impl<'a> Interpreter<'a> {
             open_forms: Vec::new(),
             elements: Elements::new(file, style),
             canvas: Canvas::default(),
+            last_length: (0, 0),
         }
     }
 
@@ -85,6 +88,8 @@ impl<'a> Interpreter<'a> {
             return Ok(sheet);
         };
         self.canvas.clear();
+        sheet.letters.reserve(self.last_length.0 * 2);
+        sheet.words.reserve(self.last_length.1 * 2);
         self.elements.turn_to(dictionary);
         // An operator's operands may lie in the stream before its own.
         let mut content = Cow::<[u8]>::default();
@@ -110,6 +115,7 @@ impl<'a> Interpreter<'a> {
             self.annotate(annotation, page, &mut sheet)?;
         }
         file.check()?;
+        self.last_length = (sheet.letters.len(), sheet.words.len());
         sight::keep_visible(&mut sheet, &self.canvas);
         sheet.figures = pictures::figures(&sheet, &self.canvas, &self.elements);
         Ok(sheet)

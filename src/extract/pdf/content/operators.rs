@@ -82,6 +82,8 @@ impl<'r, 'a> Run<'r, 'a> {
         Ok(())
     }
 
+    // Kept out of the loop over tokens, so that the lexer can stay in registers.
+    #[inline(never)]
     fn operate(&mut self, operator: &[u8], operands: &[Token<'r>]) -> Result<(), Error> {
         let state = &mut self.state;
         match (operator, operands) {

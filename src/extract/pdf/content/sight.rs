@@ -127,9 +127,16 @@ impl View<'_> {
     /// A quick test that nearly all words pass.
     fn is_plain(&self, inkings: &[Inking]) -> bool {
         let Some((first, rest)) = inkings.split_first() else { return true };
+        let is_on_paper = || {
+            self.near.is_empty()
+                && first.ink.cover != Cover::Clear
+                && self.word.size >= SMALLEST_TYPE
+                && !first.ink.colour.is_some_and(|ink| ink.is_like(Colour::WHITE))
+                && self.sight.canvas.shows(first.clip, self.word.centre_facing(0))
+        };
         !self.near.iter().any(|paint| self.is_over(paint) || paint.coat.colour.is_some_and(Colour::is_black))
             && rest.iter().all(|next| next.ink == first.ink && next.clip == first.clip)
-            && self.look(first, self.word.left.midpoint(self.word.right)) == Look::Plain
+            && (is_on_paper() || self.look(first, self.word.left.midpoint(self.word.right)) == Look::Plain)
     }
 
     fn is_over(&self, paint: &Paint) -> bool {

@@ -101,6 +101,7 @@ impl Pen {
     }
 
     /// How strings are placed until the line or the state changes. `None` if they would have no size.
+    #[inline]
     pub fn baseline(&self, state: &State, font: &Font) -> Option<Baseline> {
         let matrix = self.line.then(state.transform);
         let [a, b, c, d, ..] = matrix.0;
@@ -118,6 +119,7 @@ impl Pen {
         setting.size.is_normal().then_some(Baseline { matrix, scale, setting })
     }
 
+    #[inline(always)]
     pub fn show(
         &mut self,
         mut string: &[u8],

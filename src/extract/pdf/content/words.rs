@@ -106,6 +106,7 @@ impl Typesetter {
         }
     }
 
+    #[inline]
     pub fn finish(&mut self, sheet: &mut Sheet) {
         let Some(Open { origin, setting, first_letter, last_end, saw_space, .. }) = self.open.take() else {
             return;

@@ -50,6 +50,11 @@ impl<'a> Composite<'a> {
 
     #[inline]
     pub fn code_length(&self, string: &[u8]) -> usize {
+        if self.encoding.is_none() { string.len().min(2) } else { self.mapped_code_length(string) }
+    }
+
+    #[inline(never)]
+    fn mapped_code_length(&self, string: &[u8]) -> usize {
         let first = u32::from(string[0]);
         let maps = std::iter::successors(self.encoding.as_ref(), |map| map.base());
         let space = maps.flat_map(CMap::codespace_ranges).find(|space| {

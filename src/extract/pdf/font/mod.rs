@@ -93,7 +93,7 @@ impl<'a> Font<'a> {
     }
 
     /// The first glyph of a string that is not empty, and how many bytes it takes.
-    #[inline]
+    #[inline(always)]
     pub fn glyph(&mut self, string: &[u8]) -> (&Glyph, usize) {
         let length = match &self.codes {
             Codes::Simple(_) => 1,
@@ -104,11 +104,22 @@ impl<'a> Font<'a> {
             [high, low] => u32::from(u16::from_be_bytes([high, low])),
             ref bytes => bytes.iter().fold(0, |code, &byte| code << 8 | u32::from(byte)),
         };
+        match self.low.get(code as usize) {
+            Some(Some(_)) => (
+                self.low[code as usize].get_or_insert(Glyph { width: 0.0, meaning: Meaning::Unknown }),
+                length,
+            ),
+            _ => (self.new_or_high_glyph(code, length), length),
+        }
+    }
+
+    #[inline(never)]
+    fn new_or_high_glyph(&mut self, code: u32, length: usize) -> &Glyph {
         let Self { low, high, codes, to_unicode, symbols, .. } = self;
         let learn = || work_out(codes, to_unicode.as_ref(), *symbols, code, length);
         match low.get_mut(code as usize) {
-            Some(slot) => (slot.get_or_insert_with(learn), length),
-            None => (high.entry(code).or_insert_with(learn), length),
+            Some(slot) => slot.get_or_insert_with(learn),
+            None => high.entry(code).or_insert_with(learn),
         }
     }
 }

@@ -66,7 +66,8 @@ impl<'a> Finder<'a> {
     }
 
     fn upright(&self, words: &[&'a Word]) -> Vec<Phrase<'a>> {
-        let upright: Vec<&Word> = words.iter().copied().filter(|word| word.angle == self.angle).collect();
+        let mut upright = words.to_vec();
+        upright.retain(|word| word.angle == self.angle);
         phrases::gather(self.sheet, &upright)
     }
 

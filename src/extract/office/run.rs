@@ -6,6 +6,8 @@ use crate::extract::symbols::Symbols;
 
 /// Type of this size or less, in points, is a row of specks.
 const LARGEST_SPECK: f32 = 1.0;
+/// How far back a sign of redaction is looked for, so that a long blacked-out passage takes linear time.
+const TAIL_BYTES: usize = 100;
 
 /// The shading of some letters, a paragraph or a cell.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -55,7 +57,8 @@ impl Run<'_> {
         let colours = self.ink.or(self.highlight.map(|_| Colour::BLACK)).zip(self.highlight.or(self.ground));
         let is_blacked_out = colours.is_some_and(|(ink, ground)| ink.is_black() && ground.is_black());
         let has_words = !text.trim().is_empty();
-        if is_blacked_out && has_words && !prose.text.trim_end().ends_with(REDACTED) {
+        let tail = &prose.text[prose.text.floor_char_boundary(prose.text.len().saturating_sub(TAIL_BYTES))..];
+        if is_blacked_out && has_words && !tail.trim_end().ends_with(REDACTED) {
             prose.text.extend([" ", REDACTED]);
         }
         if is_blacked_out

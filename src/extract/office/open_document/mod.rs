@@ -182,7 +182,7 @@ impl<'a> Parser<'a, '_, '_> {
             || is("text:is-hidden", &["true"])
             || is("presentation:class", &["page-number"])
             || is("style:display", &["false"])
-            || is("draw:display", &["none", "printer"])
+            || ["draw:display", "drawooo:display"].into_iter().any(|name| is(name, &["none", "printer"]))
             || is_drawn
                 && points(tag, "svg:x")
                     .zip(points(tag, "svg:width"))

@@ -67,7 +67,8 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
     let text = shown.map_or(Ok(PagedText::default()), |version| view.store.text_of(record.id, version))?;
     let marked = query.start..query.end;
     let whereabouts = (!marked.is_empty()).then(|| {
-        let (page, mut address) = (page_at(&text.page_starts, marked.start), record.url.clone());
+        let (page, mut address) =
+            (page_at(&text.page_starts, marked.start.midpoint(marked.end)), record.url.clone());
         if let Some(page) = page {
             address.set_fragment(Some(&format!("page={page}")));
         }

@@ -23,7 +23,7 @@ const LONGEST_GAP: usize = 8;
 pub struct Snippet {
     /// Each part, and whether it matched.
     pub parts: Vec<(String, bool)>,
-    /// Where it stands in the whole text.
+    /// Where its whole line stands in the text.
     pub bytes: Range<usize>,
     pub page: Option<usize>,
 }
@@ -64,12 +64,17 @@ impl Snippet {
     }
 
     fn quote(text: &str, words: &[Word], span: Range<usize>, passage_end: usize) -> Self {
-        let (first, last, next) = (&words[span.start], &words[span.end - 1], words.get(span.end));
-        let after = next.map_or(&text[last.bytes.end..passage_end], |next| next.gap);
+        let (first, next) = (&words[span.start], words.get(span.end));
+        let gap_before = |at: usize| {
+            words.get(at).map_or(&text[words[words.len() - 1].bytes.end..passage_end], |word| word.gap)
+        };
         // The hyphen of "co-ordinator" belongs to neither half.
         let lead = if first.starts_line || first.gap.contains(' ') { touching_next(first.gap) } else { "" };
-        let tail = touching_last(after);
-        let bytes = first.bytes.start - lead.len()..last.bytes.end + tail.len();
+        let tail = touching_last(gap_before(span.end));
+        let line_start = words[..=span.start].iter().rfind(|word| word.starts_line).unwrap_or(first);
+        let line_end = (span.end..words.len()).find(|at| words[*at].starts_line).unwrap_or(words.len());
+        let bytes = line_start.bytes.start - touching_next(line_start.gap).len()
+            ..words[line_end - 1].bytes.end + touching_last(gap_before(line_end)).len();
         let mut snippet = Self { parts: Vec::new(), bytes, page: first.page };
         snippet.push(if first.starts_line { "" } else { "…" }, false);
         snippet.push(&shown(lead), false);

@@ -1,4 +1,4 @@
-//! The words that differ between two versions.
+//! The words that differ between two versions or two editions.
 
 use std::sync::LazyLock;
 
@@ -68,6 +68,8 @@ pub struct Query {
 #[template(path = "console/templates/diff.html")]
 struct Comparison {
     of: Listed,
+    /// The edition that `of` supersedes, if the two are what is compared.
+    earlier: Option<Listed>,
     /// Each version's number and day.
     versions: Vec<(u32, String)>,
     diff: Diff,
@@ -78,8 +80,9 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
     let record = find(view, query.id)?;
     let mut diff = Diff::of(&view.store, &record, query.from, query.to)?
         .map_err(|why| Error::NotFound(why.to_string()))?;
+    let number = |asked: Option<u32>| asked.map(|number| number.to_string()).unwrap_or_default();
     let list =
-        Href::to("/diff").with("id", record.id).with("from", diff.from.number).with("to", diff.to.number);
+        Href::to("/diff").with("id", record.id).with("from", number(query.from)).with("to", number(query.to));
     let pager = Pager::new(&list, query.page, diff.passages.len() as u64);
     diff.passages = pager.cut(diff.passages);
     let versions = view
@@ -88,6 +91,14 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
         .iter()
         .map(|version| (version.number, version.fetched_at.day()))
         .collect();
-    let of = view.store.listed(record.id)?;
-    Page::new(Tab::Changes, format!("Changes to {}", of.name), &Comparison { of, versions, diff, pager })
+    let (later, earlier) = match &diff.editions {
+        Some([earlier, later]) => (later.id, Some(view.store.listed(earlier.id)?)),
+        None => (record.id, None),
+    };
+    let of = view.store.listed(later)?;
+    Page::new(
+        Tab::Changes,
+        format!("Changes to {}", of.name),
+        &Comparison { of, earlier, versions, diff, pager },
+    )
 }

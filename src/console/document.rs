@@ -44,6 +44,8 @@ struct Document<'a> {
     next: Option<&'a Version>,
     /// The later edition, if this one is superseded.
     successor: Option<Listed>,
+    /// The editions that this one supersedes, the latest first.
+    predecessors: Vec<Listed>,
     whereabouts: Option<Whereabouts>,
     pages: usize,
     html: String,
@@ -74,33 +76,25 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
         }
         Whereabouts { page, address }
     });
+    let (earlier, listed) =
+        (view.store.earlier_editions(&record)?, |edition: Record| view.store.listed(edition.id));
     let document = Document {
         of: &of,
         record: &record,
         versions: &versions,
         shown,
         next: shown.and_then(|shown| versions.iter().find(|version| version.number > shown.number)),
-        successor: successor(view, &record)?.map(|later| view.store.listed(later.id)).transpose()?,
+        successor: view.store.later_edition(&record)?.map(listed).transpose()?,
+        predecessors: earlier
+            .into_iter()
+            .filter(|it| !it.is_excluded())
+            .map(listed)
+            .collect::<Result<_, _>>()?,
         whereabouts,
         pages: text.page_starts.len(),
         html: prose::html(&text, marked),
     };
     Page::new(Tab::Sites, shown.and_then(|version| version.title.as_ref()).unwrap_or(&of.name), &document)
-}
-
-/// The edition that supersedes this one.
-pub fn successor(view: &View, record: &Record) -> Result<Option<Record>> {
-    let standing = &record.standing;
-    let Some(address) = standing
-        .moved_to
-        .as_ref()
-        .and_then(|to| Url::parse(to).ok())
-        .filter(|_| standing.gone_reason == Some(GoneReason::Superseded))
-    else {
-        return Ok(None);
-    };
-    let holders = view.store.records_of_url(&address)?;
-    Ok(holders.into_iter().find(|later| later.site == record.site && !later.is_excluded()))
 }
 
 /// Whatever it is, a browser is only to save it: a harvested page must never run as one of ours.

@@ -84,6 +84,7 @@ fn an_old_version_says_so_and_a_diff_shows_what_was_struck_out() {
     publish(&["Apply by May.", "Appeal by August."]);
     world.crawl_after(30);
     let console = Console::start(&world, &[]);
+    assert!(console.texts("/diff?id=2", "h2.name")[0].ends_with("pages 1 to 2"));
     let passage = console.texts("/diff?id=1", ".passage").concat();
     assert!(!passage.contains('~') && console.texts("/diff?id=1", "s").len() == 3, "{passage}");
     let notice = console.texts("/document?id=2&version=1", ".notice").concat();
@@ -114,4 +115,25 @@ fn a_site_is_chosen_by_its_name_and_an_empty_result_blames_its_filter() {
     {
         assert!(console.texts(&format!("/search?q=cafe&{asked}"), ".notice")[0].contains(fault), "{asked}");
     }
+}
+
+#[test]
+fn a_superseded_edition_leaves_search_and_leads_to_its_successor() {
+    let world = World::new();
+    let rules =
+        "Pupils with SEND can apply for help with travel, and a panel hears each appeal within twenty days.";
+    for (years, charge) in [("2019-20", 562), ("2020-21", 990)] {
+        let (path, title) = (format!("/send/{years}.pdf"), format!("Post-16 Transport Policy {years}"));
+        world.web.put(&path, Reply::pdf(&title, &format!("The charge is {charge} pounds. {rules}")));
+        world.web.put("/send/", Reply::page("SEND travel", &link(&path, "Post-16 transport policy")));
+        world.crawl_after(30);
+    }
+    let console = Console::start(&world, &[]);
+    assert_eq!(console.texts("/search?q=pounds", "h3"), ["Post-16 Transport Policy 2020-21"]);
+    let earlier = &console.links(&first_hit(&console, "pounds"), "a.name:not([href*=version])")[0];
+    assert!(console.texts(earlier, ".notice")[0].starts_with("This edition has been superseded"));
+    let links = console.links(earlier, ".notice a");
+    assert_eq!(console.texts(&links[0], "h1"), ["Post-16 Transport Policy 2020-21"]);
+    assert_eq!(console.texts(&links[1], "del, ins"), ["2019-20", "2020-21", "562", "990"]);
+    assert!(console.texts(&links[1], ".notice")[0].starts_with("This compares two editions"));
 }

@@ -14,9 +14,11 @@ use super::output::{print, print_json, roughly, table, tell};
 use super::progress::Progress;
 use crate::config::{Config, parse_time_of_day};
 use crate::crawl::{self, Finished, Options, Surroundings};
+use crate::estate::Task;
 use crate::fetch::Network;
 use crate::plan::schedule::next_time_of_day;
 use crate::report::{self, Report};
+use crate::safe_text::one_line;
 use crate::store::{RunId, Totals};
 use crate::time::Clock;
 
@@ -66,8 +68,7 @@ pub async fn run(settings: &Path, args: Args) -> anyhow::Result<ExitCode> {
     if args.dry_run {
         return show_plan(&crawl::forecast(config, &options, now)?, args.json);
     }
-    let Some(Finished { report, undelivered }) =
-        crawl_until_interrupted(config, &options, args.quiet).await?
+    let Some(Finished { report, mailing }) = crawl_until_interrupted(config, &options, args.quiet).await?
     else {
         tell("Interrupted. Nothing is lost: the next `gleaner crawl` resumes this run.");
         return Ok(ExitCode::from(exit::INTERRUPTED));
@@ -77,12 +78,15 @@ pub async fn run(settings: &Path, args: Args) -> anyhow::Result<ExitCode> {
         (false, false) => print(&summary(config, &report)),
         (false, true) => Ok(()),
     };
-    if let Some(error) = undelivered {
-        tell(&format!(
-            "gleaner: {}. The next run, or `gleaner report --send`, will send it.",
-            report::in_full(&error)
-        ));
-        return Ok(ExitCode::from(exit::FAILED));
+    match mailing {
+        Ok(mailing) => mailing.remarks.iter().for_each(|remark| tell(&format!("gleaner: {remark}"))),
+        Err(error) => {
+            tell(&format!(
+                "gleaner: {}. Once that is mended, `gleaner report --send` sends it.",
+                report::in_full(&error)
+            ));
+            return Ok(ExitCode::from(exit::FAILED));
+        }
     }
     if let Some(fault) = report.faults.first() {
         tell(&format!("gleaner: a fault of ours cut short the work on {}: {}", fault.site, fault.detail));
@@ -142,9 +146,17 @@ pub fn summary(config: &Config, report: &Report) -> String {
             .map(|(reason, count)| format!("{count} {}", reason.to_string().replace('_', " ")));
         lines.push(format!("Links skipped: {}", counts.collect::<Vec<_>>().join(", ")));
     }
-    lines.extend(report.alarms.iter().map(|alarm| format!("Alarm: {alarm}")));
+    lines.extend(report.warnings.iter().map(|warning| format!("Alarm: {}", one_line(warning))));
+    let is_in_run = |task: &&Task| report.sites.binary_search_by(|site| site.site.cmp(&task.site)).is_ok();
+    for Task { site, health, detail, command, .. } in report.todo.iter().filter(is_in_run) {
+        lines.push(format!("To do: {site} is {health}: {}", one_line(detail)));
+        lines.extend(command.iter().map(|command| format!("  {command}")));
+    }
     lines.extend(
-        report.sites.iter().flat_map(|site| site.notes.iter().map(|note| format!("{}: {note}", site.site))),
+        report
+            .sites
+            .iter()
+            .flat_map(|site| site.notes.iter().map(|note| format!("{}: {}", site.site, one_line(note)))),
     );
     let (time, folder) =
         (report.finished_at.since(report.started_at), report::folder(&config.data, report.run));

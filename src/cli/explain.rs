@@ -7,6 +7,7 @@ use crate::config::{Allowlist, Config, WebAddress};
 use crate::crawl::{self, Explanation};
 use crate::safe_text::one_line;
 use crate::store::Store;
+use crate::time::Timestamp;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  gleaner explain https://www.example.org/send/transport")]
@@ -36,6 +37,14 @@ fn in_words(why: &Explanation) -> String {
     let state = why.state.map(|state| state.to_string());
     let outcome =
         [why.outcome.map(|it| it.to_string()), why.reason.map(|it| it.to_string()), why.detail.clone()];
+    let link = match why.unlinked_since {
+        Some(since) => {
+            Some(format!("gone: nothing on the site linked to it on {}, or has since", since.day()))
+        }
+        None => why.link_has_gone.then(|| "gone from that page".to_owned()),
+    };
+    let or_never =
+        |at: Option<Timestamp>| why.state.map(|_| at.map_or_else(|| "never".to_owned(), Timestamp::minute));
     let facts = [
         ("Site", why.site.clone()),
         ("Scope", Some(format!("{verdict}: {}", why.rule))),
@@ -43,10 +52,13 @@ fn in_words(why: &Explanation) -> String {
             "Found on",
             joined(&[why.found_on.clone(), why.link_text.as_ref().map(|text| format!("as \"{text}\""))]),
         ),
+        ("Link", link),
         ("robots.txt", why.robots.clone()),
         ("State", joined(&[state, why.gone_reason.map(|it| it.to_string()), why.moved_to.clone()])),
         ("Last outcome", joined(&outcome)),
-        ("Last checked", why.last_checked.map(|at| at.minute())),
+        ("Trouble since", why.since.map(Timestamp::minute)),
+        ("Last attempt", or_never(why.last_tried)),
+        ("Last success", or_never(why.last_success)),
     ];
     let lines =
         facts.into_iter().filter_map(|(name, fact)| Some(format!("  {name:<13} {}\n", one_line(&fact?))));

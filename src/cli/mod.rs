@@ -22,11 +22,13 @@ mod paint;
 mod progress;
 mod purge;
 mod report;
+mod requests;
 mod scan;
 mod schedule;
 mod search;
 mod serve;
 mod status;
+mod todo;
 mod upkeep;
 
 use std::path::PathBuf;
@@ -40,7 +42,13 @@ use crate::config::{Allowlist, Config};
 #[command(version, about, after_help = "To see it work, with no set-up and no internet:\n  gleaner demo")]
 struct Cli {
     /// The settings file
-    #[arg(long, global = true, value_name = "FILE", default_value = "gleaner.toml")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "FILE",
+        default_value = "gleaner.toml",
+        overrides_with = "config"
+    )]
     config: PathBuf,
     #[command(subcommand)]
     command: Command,
@@ -56,10 +64,16 @@ enum Command {
     Crawl(crawl::Args),
     /// Stay up, and start a crawl as [schedule] says
     Schedule(schedule::Args),
-    /// Show the last run and each site's standing
+    /// Show the last run, the to-do list and each site's health
     Status(status::Args),
     /// Show or send a run's report
     Report(report::Args),
+    /// Take a site off the to-do list until its health changes
+    Mute(todo::MuteArgs),
+    /// Lift our own 30-day holds on a site, once its owner has let us in
+    Retry(todo::RetryArgs),
+    /// List the requests that were sent, the oldest first
+    Requests(requests::Args),
     /// Write out the harvest, or what has changed in it
     Export(export::Args),
     /// Search the harvest
@@ -124,6 +138,9 @@ async fn dispatch(command: Command, config: PathBuf) -> anyhow::Result<ExitCode>
         Command::Schedule(args) => schedule::run(&config, &args).await,
         Command::Status(args) => status::run(&settings()?, &args),
         Command::Report(args) => report::run(&settings()?, &args).await,
+        Command::Mute(args) => todo::mute(&settings()?, &args),
+        Command::Retry(args) => todo::retry(&settings()?, &args),
+        Command::Requests(args) => requests::run(&settings()?, &args),
         Command::Export(args) => export::run(&settings()?, &args),
         Command::Search(args) => search::run(&settings()?, &args),
         Command::Coverage(args) => coverage::run(&settings()?, &args),

@@ -19,12 +19,27 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(is_quiet: bool) -> Self {
-        let bar = if is_quiet { ProgressBar::hidden() } else { ProgressBar::new(0) };
+        // The log would be written through the bar.
+        let bar = if is_quiet || log::log_enabled!(log::Level::Warn) {
+            ProgressBar::hidden()
+        } else {
+            ProgressBar::new(0)
+        };
         bar.set_style(ProgressStyle::with_template(BAR).unwrap_or_else(|_| ProgressStyle::default_bar()));
         Self { bar: bar.with_finish(ProgressFinish::AndClear), is_quiet, sites: Cell::new(0) }
     }
 
     pub fn show(&self, event: Event) {
+        match &event {
+            Event::Started { run, expected_requests, .. } => {
+                log::info!("run {run} expects to send {expected_requests} requests")
+            }
+            Event::Visiting { site, .. } => log::info!("visiting {}", site.id),
+            Event::Visited { site, requests, deferred } => {
+                log::info!("visited {}: {requests} requests, {deferred} deferred", site.id)
+            }
+            Event::Requested | Event::Notice(_) => {}
+        }
         match event {
             Event::Started { run, is_resumed, sites, expected_requests } => {
                 self.sites.set(sites);
@@ -49,7 +64,7 @@ impl Progress {
                 self.log(&format!("{}: {requests} requests{left}", site.id));
             }
             Event::Visited { .. } => {}
-            Event::Notice(news) => self.bar.suspend(|| tell(news)),
+            Event::Notice(news) => self.bar.suspend(|| tell(&one_line(news))),
         }
     }
 

@@ -37,7 +37,9 @@ pub fn run(config: &Config, args: Args) -> anyhow::Result<ExitCode> {
     let listed = if hosts.is_empty() { name.clone() } else { hosts[..hosts.len().min(10)].join(", ") };
     let what = format!("everything from {listed}{more} (pages and documents: {urls}; versions: {versions})");
     if !args.yes {
-        confirm(&format!("This erases {what}, and keeps the host excluded. It cannot be undone."))?;
+        confirm(&format!(
+            "This erases {what} and our log of requests to it, and keeps the host excluded. It cannot be undone."
+        ))?;
     }
     // Otherwise the next crawl would fetch it all again.
     if !is_excluded {
@@ -54,7 +56,7 @@ pub fn run(config: &Config, args: Args) -> anyhow::Result<ExitCode> {
     };
     erase().context("the purge is not complete. Run it again")?;
     print(&format!(
-        "Erased {what}.\nThe change feed keeps only the addresses, to say that they have gone.\n\
+        "Erased {what}, and our requests to it from the log.\nThe change feed keeps only the addresses, to say that they have gone.\n\
          Backups, earlier exports and emails already sent are not changed."
     ))?;
     Ok(ExitCode::SUCCESS)

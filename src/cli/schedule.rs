@@ -138,6 +138,9 @@ async fn crawl(program: &Path, config: &Config, stop: impl Future<Output = ()>) 
     }
     let mut command = Command::new(program);
     command.arg("--config").arg(&config.path).arg("crawl");
+    command.args(
+        [log::Level::Info, log::Level::Debug].iter().filter(|level| log::log_enabled!(**level)).map(|_| "-v"),
+    );
     command.args(config.schedule.until.map(|until| format!("--until={until}")));
     let mut child = command.spawn().context("the crawl could not be started")?;
     let status = tokio::select! {

@@ -6,8 +6,10 @@ use serde::Serialize;
 
 use super::output::{print, print_json, table};
 use crate::config::{Allowlist, Config};
-use crate::store::{CrawlLock, Run, RunId, RunState, SiteStanding, Store, Totals};
-use crate::time::Timestamp;
+use crate::estate::{self, Estate, Outlook, Standing, Task};
+use crate::report::todo_in_words;
+use crate::store::{Run, RunId, RunState, Store, Totals};
+use crate::time::{Clock, Timestamp};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  gleaner status --json")]
@@ -18,10 +20,15 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Status {
+struct Status<'a> {
+    outlook: Outlook,
+    headline: &'a str,
     last_run: Option<LastRun>,
     undelivered_reports: Vec<RunId>,
-    sites: Vec<SiteStanding>,
+    last_refusal: Option<String>,
+    todo: Vec<Task>,
+    suggestions: usize,
+    sites: &'a [Standing],
 }
 
 #[derive(Serialize)]
@@ -35,34 +42,40 @@ struct LastRun {
 }
 
 pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
-    let allowlist = Allowlist::load(&config.allowlist)?;
-    let status = match Store::open_if_made(&config.data)? {
-        Some(store) => Status {
-            last_run: store.last_run()?.map(|run| last_run(config, &store, run)).transpose()?,
-            undelivered_reports: store.outbox()?,
-            sites: store.standings(&allowlist)?,
-        },
-        None => {
-            let sites = allowlist.sites.iter().map(SiteStanding::unvisited).collect();
-            Status { last_run: None, undelivered_reports: Vec::new(), sites }
-        }
+    let (allowlist, now) = (Allowlist::load(&config.allowlist)?, Clock::system().now());
+    let store = Store::open_if_made(&config.data)?.map_or_else(Store::empty, Ok)?;
+    let estate = Estate::survey(config, &allowlist, &store, now)?;
+    let outlook = estate.night.outlook;
+    let status = Status {
+        outlook,
+        headline: &estate.night.headline,
+        last_run: estate.night.run.as_ref().map(|run| last_run(&store, run, outlook)).transpose()?,
+        undelivered_reports: store.outbox()?,
+        last_refusal: store.last_refusal()?,
+        todo: estate.todo(),
+        suggestions: estate.suggestions,
+        sites: &estate.sites,
     };
-    if args.json { print_json(&status) } else { print(&in_words(&status)) }?;
+    if args.json {
+        print_json(&status)?;
+    } else {
+        let todo = status.last_run.as_ref().map(|_| todo_in_words(&estate, &estate::invocation(config), now));
+        let parts: Vec<String> =
+            [Some(opening(&status)), todo, Some(sites(&estate.sites))].into_iter().flatten().collect();
+        print(&parts.join("\n"))?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 
-fn last_run(config: &Config, store: &Store, run: Run) -> anyhow::Result<LastRun> {
-    let state = match run.state {
-        RunState::Open if CrawlLock::holder(&config.data).is_some() => "running",
-        RunState::Open => "interrupted",
-        closed => closed.into(),
-    };
+fn last_run(store: &Store, run: &Run, outlook: Outlook) -> anyhow::Result<LastRun> {
+    let state = if run.state == RunState::Open { outlook.into() } else { run.state.into() };
     let totals =
         run.totals.unwrap_or(Totals { requests: store.requests_spent(run.id)?, ..Totals::default() });
     Ok(LastRun { run: run.id, state, started_at: run.started_at, finished_at: run.finished_at, totals })
 }
 
-fn in_words(status: &Status) -> String {
+fn opening(status: &Status) -> String {
+    let alarm = if status.outlook.is_alarming() { " (ALARM)" } else { "" };
     let mut text = match &status.last_run {
         None => "No crawl has run yet.\n".to_owned(),
         Some(LastRun { run, state, started_at, finished_at: None, totals }) => {
@@ -75,26 +88,34 @@ fn in_words(status: &Status) -> String {
         Some(LastRun { run, state, finished_at: Some(at), totals, .. }) => {
             let Totals { requests, new, changed, unchanged, gone, blocked, failed, deferred, .. } = totals;
             format!(
-                "Run {run} {state} {}: {requests} requests; {new} new, {changed} changed, {unchanged} unchanged, \
-                 {gone} gone, {blocked} blocked, {failed} failed, {deferred} deferred.\n",
+                "Last night{alarm}: {}.\nRun {run} {state} {}: {requests} requests; {new} new, {changed} changed, \
+                 {unchanged} unchanged, {gone} gone, {blocked} blocked, {failed} failed, {deferred} deferred.\n",
+                status.headline,
                 at.minute()
             )
         }
     };
-    if !status.undelivered_reports.is_empty() {
-        text += &format!(
-            "Reports waiting in the outbox: {}. Use `gleaner report --send`.\n",
-            status.undelivered_reports.len()
-        );
+    if let waiting @ 1.. = status.undelivered_reports.len() {
+        text += &format!("Reports waiting in the outbox: {waiting}. Use `gleaner report --send`.\n");
     }
+    text.extend(
+        status.last_refusal.iter().map(|refusal| format!("The last report did not reach {refusal}\n")),
+    );
+    text
+}
+
+fn sites(sites: &[Standing]) -> String {
     let day = |moment: Option<Timestamp>, otherwise: &str| {
         moment.map_or_else(|| otherwise.to_owned(), Timestamp::day)
     };
-    let rows = status.sites.iter().map(|site| {
+    let rows = sites.iter().map(|site| {
         let [pages, documents, blocked, failed] =
-            [site.pages, site.documents, site.blocked, site.failed].map(|n| n.to_string());
+            [site.pages, site.documents, site.counts.blocked, site.counts.failed]
+                .map(|count| count.to_string());
+        let health = format!("{}{}", site.health, if site.is_muted { " (muted)" } else { "" });
         [
             site.id.clone(),
+            health,
             pages,
             documents,
             blocked,
@@ -103,6 +124,5 @@ fn in_words(status: &Status) -> String {
             day(site.oldest_check, ""),
         ]
     });
-    text + "\n"
-        + &table(["site", "pages", "documents", "blocked", "failed", "last visit", "oldest check"], rows)
+    table(["site", "health", "pages", "documents", "blocked", "failed", "last visit", "oldest check"], rows)
 }

@@ -14,10 +14,21 @@ pub struct Email {
     pub security: Security,
     /// The name to log in with. Without it, a password is sent with the `from` address.
     pub username: Option<String>,
+    /// With this, the login is XOAUTH2 and no password is sent.
+    pub token_command: Option<TokenCommand>,
     pub from: Mailbox,
     pub to: Vec<Mailbox>,
     /// Further certificate authorities to trust, as PEM.
     pub extra_certificates: Option<PathBuf>,
+}
+
+/// A program that prints an OAuth 2.0 access token.
+#[derive(Clone, Debug)]
+pub struct TokenCommand {
+    pub program: String,
+    pub arguments: Vec<String>,
+    /// Where it is run: the folder of the settings.
+    pub folder: PathBuf,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,15 +44,27 @@ pub enum Security {
 pub(super) struct TypedEmail {
     smtp: Server,
     username: Option<String>,
+    token_command: Option<Words>,
     from: Address,
     to: Recipients,
 }
 
 impl TypedEmail {
-    pub(super) fn validated(self, extra_certificates: Option<PathBuf>) -> Email {
+    pub(super) fn validated(self, folder: PathBuf, extra_certificates: Option<PathBuf>) -> Email {
         let Server { host, port, security, username } = self.smtp;
         let username = self.username.or(username);
-        Email { host, port, security, username, from: self.from.0, to: self.to.0, extra_certificates }
+        let token_command =
+            self.token_command.map(|Words(program, arguments)| TokenCommand { program, arguments, folder });
+        Email {
+            host,
+            port,
+            security,
+            username,
+            token_command,
+            from: self.from.0,
+            to: self.to.0,
+            extra_certificates,
+        }
     }
 }
 
@@ -111,5 +134,25 @@ impl TryFrom<Vec<Address>> for Recipients {
             return Err("`to` is empty. Name at least one recipient, or remove [email].");
         }
         Ok(Self(addresses.into_iter().map(|address| address.0).collect()))
+    }
+}
+
+/// A program and its arguments, or one line for the shell.
+#[derive(Deserialize)]
+#[serde(try_from = "toml::Value")]
+struct Words(String, Vec<String>);
+
+impl TryFrom<toml::Value> for Words {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let words: Vec<String> = match value {
+            toml::Value::String(line) if !line.trim().is_empty() => vec!["/bin/sh".into(), "-c".into(), line],
+            list => list.try_into().unwrap_or_default(),
+        };
+        let (program, arguments) = words
+            .split_first()
+            .ok_or("`token_command` is a line for the shell, or a list of a program and its arguments.")?;
+        Ok(Self(program.clone(), arguments.to_vec()))
     }
 }

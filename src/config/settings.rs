@@ -47,6 +47,8 @@ pub struct Config {
     pub schedule: Schedule,
     /// Without it, every version is kept.
     pub retention: Option<Retention>,
+    /// How long a request stays in the log.
+    pub requests_kept_for: Duration,
     conducts: BTreeMap<Job, Conduct>,
 }
 
@@ -116,12 +118,13 @@ impl Config {
             word_list: typed.word_list.map(beside),
             chromium: typed.chromium.map(beside),
             metrics: typed.metrics.map(beside),
+            requests_kept_for: DAY * typed.retention.request_days.map_or(90, |days| days.get().into()),
             retention: typed.retention.validated(),
             conducts: Job::iter().map(conduct).collect(),
             identity,
             sites_at_once: typed.conduct.sites_at_once.map_or(1, |count| count.get().into()),
             limits: typed.limits.into(),
-            email: typed.email.map(|email| email.validated(extra_certificates.clone())),
+            email: typed.email.map(|email| email.validated(beside(".".into()), extra_certificates.clone())),
             extra_certificates,
             schedule: Schedule {
                 cron: typed
@@ -170,6 +173,7 @@ struct TypedConfig {
 struct TypedRetention {
     versions: Option<NonZeroU16>,
     days: Option<NonZeroU16>,
+    request_days: Option<NonZeroU16>,
 }
 
 impl TypedRetention {

@@ -235,7 +235,7 @@ fn remove(view: &View, site: &Site) -> Done {
 }
 
 fn mute(view: &View, site: &Site, until: &str) -> Done {
-    let until = (!until.is_empty()).then(|| day_ahead(until, view.now)).transpose()?;
+    let until = (!until.is_empty()).then(|| day_ahead(until, view)).transpose()?;
     let estate = view.estate()?;
     let standing = estate.site(&site.id).ok_or_else(|| view.allowlist.no_such_site(&site.id))?;
     if !estate::mute(&view.store, standing, until)? {
@@ -246,12 +246,20 @@ fn mute(view: &View, site: &Site, until: &str) -> Done {
         )
         .into());
     }
-    let day = until.map(|until| format!("{}, or until ", until.day())).unwrap_or_default();
+    let day = until
+        .map(|until| {
+            until
+                .utc()
+                .with_timezone(&view.config.schedule.timezone)
+                .format("%-d %b %Y, or until ")
+                .to_string()
+        })
+        .unwrap_or_default();
     Ok(format!("Muted {}. It is off the to-do list until {day}its health changes.", site.name))
 }
 
-fn day_ahead(text: &str, now: Timestamp) -> Result<Timestamp, String> {
-    let day = chrono::NaiveDate::parse_from_str(text, "%F").ok().and_then(|day| day.and_hms_opt(0, 0, 0));
-    let day = day.map(|day| Timestamp::from(day.and_utc())).filter(|day| *day > now);
+fn day_ahead(text: &str, view: &View) -> Result<Timestamp, String> {
+    let period = config::parse_period(text, config::Tense::Future, view.now, view.config.schedule.timezone)?;
+    let day = Some(period.start).filter(|day| *day > view.now);
     day.ok_or_else(|| format!("`{text}` is not a day to come. Write one like 2027-03-31."))
 }

@@ -63,7 +63,7 @@ impl<'a> Context<'a> {
         store: Rc<Store>,
         around: &Surroundings,
     ) -> Result<Self> {
-        let ledger = StoreLedger { store: store.clone(), run: Some(run), progress: around.progress.clone() };
+        let ledger = StoreLedger::new(store.clone(), Some(run), around.progress.clone());
         Ok(Self {
             config,
             allowlist,

@@ -1,5 +1,7 @@
 //! Why a URL is in the harvest or out of it, from what is stored. No request is sent.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 use url::Url;
 
@@ -8,8 +10,9 @@ use crate::canonical::canonical;
 use crate::conduct::robots::Robots;
 use crate::config::{Allowlist, Config, Site, host_name};
 use crate::fetch::RobotsFile;
+use crate::lifecycle::verdict::end_of;
 use crate::scope::{self, Admission, Scope, Skip};
-use crate::store::{GoneReason, Outcome, Record, State, Store, Trouble};
+use crate::store::{GoneReason, Outcome, Record, State, Store, Trouble, UrlId};
 use crate::time::Timestamp;
 
 /// What one site makes of a URL.
@@ -23,6 +26,10 @@ pub struct Explanation {
     pub rule: String,
     pub found_on: Option<String>,
     pub link_text: Option<String>,
+    /// The page that it was found on no longer links to it.
+    pub link_has_gone: bool,
+    /// Since when nothing on the site has linked to it.
+    pub unlinked_since: Option<Timestamp>,
     pub robots: Option<String>,
     pub state: Option<State>,
     pub gone_reason: Option<GoneReason>,
@@ -30,7 +37,13 @@ pub struct Explanation {
     pub outcome: Option<Outcome>,
     pub reason: Option<Trouble>,
     pub detail: Option<String>,
+    /// When its trouble began.
+    pub since: Option<Timestamp>,
+    pub last_tried: Option<Timestamp>,
+    /// When the server last gave a true answer, which may be that it has moved or gone.
     pub last_checked: Option<Timestamp>,
+    /// When it last gave the page or the document.
+    pub last_success: Option<Timestamp>,
 }
 
 pub fn explain(
@@ -93,14 +106,50 @@ fn explain_for(
         .unwrap_or("it is outside the start URLs' sections, and no page in scope has linked to it")
         .to_owned();
     explanation.found_on = skipped.map(|(_, page)| page);
-    Ok(Some(match record {
-        Some(record) => with_record(explanation, record),
+    Ok(Some(match record.zip(store) {
+        Some((record, store)) => {
+            explanation.link_has_gone = has_link_gone(store, &record)?;
+            with_record(explanation, record)
+        }
         None => explanation,
     }))
 }
 
+/// Whether the page that `record` was found on has gone, or no longer leads to it, even through a redirect.
+fn has_link_gone(store: &Store, record: &Record) -> Result<bool> {
+    let Some(on) = record.found.on.as_ref().and_then(|on| Url::parse(on).ok()) else { return Ok(false) };
+    let page = store.records_of_url(&on)?.into_iter().find(|page| page.site == record.site);
+    let Some(page) =
+        page.filter(|page| page.is_live() || page.standing.gone_reason == Some(GoneReason::Removed))
+    else {
+        return Ok(false);
+    };
+    if !page.is_live() {
+        return Ok(true);
+    }
+    let records = store.records_of_site(&record.site)?;
+    let by_id = records.iter().map(|record| (record.id, record)).collect::<HashMap<_, _>>();
+    let leads_to_it = |id: &UrlId| {
+        *id == record.id || by_id.get(id).is_some_and(|linked| end_of(linked, &by_id).id == record.id)
+    };
+    Ok(!store.links(page.id)?.iter().any(leads_to_it))
+}
+
 fn with_record(explanation: Explanation, record: Record) -> Explanation {
+    let is_unlinked = record.standing.gone_reason == Some(GoneReason::Unlinked);
+    let last_gave_it =
+        !matches!(record.check.outcome, Some(Outcome::Gone | Outcome::Redirected)) || is_unlinked;
     Explanation {
+        unlinked_since: record
+            .standing
+            .unlinked_since
+            .or(record.standing.last_changed.filter(|_| is_unlinked)),
+        since: record.check.trouble.map(|(_, since, _)| since),
+        last_tried: record.check.last_tried,
+        last_success: record
+            .copy
+            .as_ref()
+            .map(|copy| record.check.last_checked.filter(|_| last_gave_it).unwrap_or(copy.copied_at)),
         found_on: record.found.on,
         link_text: Some(record.found.link_text).filter(|text| !text.is_empty()),
         state: Some(record.standing.state),

@@ -27,8 +27,8 @@ const RESUMABLE_FOR: Duration = HOUR.saturating_mul(12);
 
 pub struct Finished {
     pub report: Report,
-    /// Why the report is still in the outbox, if it is.
-    pub undelivered: Option<report::Error>,
+    /// What came of sending it, and any others that waited.
+    pub mailing: Result<report::Mailing, report::Error>,
 }
 
 /// Runs one crawl. Dropping the future interrupts it, and the next crawl resumes.
@@ -100,6 +100,7 @@ async fn harvest(config: &Config, options: &Options, around: &Surroundings) -> R
         store.run_times()?.get(1).map_or(clock.now(), |last| clock.now().min(*last + LONGEST_WAIT));
     store.drop_unused_resources(surely_past)?;
     store.drop_stray_parts()?;
+    store.prune_requests(surely_past - config.requests_kept_for)?;
     if let Some(retention) = config.retention {
         store.prune(retention, surely_past)?;
     }
@@ -118,7 +119,7 @@ async fn harvest(config: &Config, options: &Options, around: &Surroundings) -> R
         clock.now(),
     )?;
     report::write_files(&config.data, &report)?;
-    Ok(Finished { report, undelivered: report::deliver_outbox(config, &store).await.err() })
+    Ok(Finished { report, mailing: report::deliver_outbox(config, &store).await })
 }
 
 /// Mends what a clock in the future wrote, or puts tonight's clock forward if it is behind. Gives the alarm to raise.
@@ -205,7 +206,9 @@ fn close(
     // It is read again, so that what was mended or excluded during the run is off the to-do list.
     let allowlist = Allowlist::load(&config.allowlist).ok();
     let estate = Estate::after(&run, config, allowlist.as_ref().unwrap_or(as_started), store, now)?;
-    let report = Report::compile(store, &estate, &run, alarms.into_iter().collect(), now)?;
+    let report = Report::compile(config, store, &estate, &run, alarms.into_iter().collect(), now)?;
+    log::info!("run {} is {state}: {}", run.id, report.headline);
+    report.alarms.iter().for_each(|alarm| log::warn!("{alarm}"));
     estate::lapse_mutes(store, &estate)?;
     run.totals = Some(report.totals);
     store.close_run(
@@ -240,6 +243,6 @@ async fn announce_failure(config: &Config, error: &dyn std::error::Error, now: T
             report::deliver_outbox(config, &store).await?;
             Ok(report::write_files(&config.data, &report)?)
         }
-        Err(_) => Ok(report::send(config, &Report::of_failure(cause, now)).await?),
+        Err(_) => Ok(report::send_unrecorded(config, &Report::of_failure(cause, now)).await?),
     }
 }

@@ -118,6 +118,9 @@ impl Night {
                     (Outlook::SomeSites, format!("only {reached} of {} sites visited; {need}", sites.len()))
                 }
                 _ if sites.is_empty() => (Outlook::Bad, "the allowlist has no sites".to_owned()),
+                _ if tasks.is_empty() && sites.iter().any(|site| site.counts.newly_refused > 0) => {
+                    (Outlook::Good, need)
+                }
                 _ if tasks.is_empty() => (Outlook::Good, "all well".to_owned()),
                 _ => (Outlook::Unmended, need),
             },

@@ -60,6 +60,9 @@ pub struct Task {
     pub detail: String,
     /// None where no command would mend it.
     pub command: Option<String>,
+    /// All that it needs is a visit.
+    #[serde(default)]
+    pub awaits_crawl: bool,
 }
 
 /// Without counts of trouble, or remedies. A health that began after `new_after` is new.
@@ -166,6 +169,7 @@ impl Standing {
             new: self.is_new,
             detail: self.health_detail.clone(),
             command: self.command.clone(),
+            awaits_crawl: self.remedy == Some(Remedy::Crawl),
         })
     }
 }
@@ -183,6 +187,9 @@ impl Task {
     /// What a person should do. It ends in a colon where the command follows.
     pub fn advice(&self) -> &'static str {
         match (self.health, self.command.is_some()) {
+            (Health::Moved, _) if self.awaits_crawl => {
+                "Its start URL has been changed, and the next crawl will try it. To try it now:"
+            }
             (Health::Suspect, _) => "Open it in a browser. If it has changed hands, give it a new start URL.",
             (Health::Moved, true) => "If the new address is theirs:",
             (Health::Moved, false) => "Find its SEND pages in a browser, and give it a new start URL.",

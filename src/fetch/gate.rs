@@ -13,6 +13,7 @@ use super::answer::{Answer, FailureKind, Refusal};
 use super::body::Extent;
 use super::client::Http;
 use super::host::Host;
+use super::log_entry::{Receipt, RequestId, Sending};
 use super::resolver::{Lookup, system_lookup};
 use super::revalidate::Validators;
 use super::robots_file::RobotsFile;
@@ -57,7 +58,9 @@ pub struct HostMemory {
 pub trait Ledger {
     fn recall(&self, host: &str) -> Result<HostMemory, Error>;
     /// Called before each request is sent, so that a crash cannot lose it.
-    fn charge(&self, site: &str, host: &str, memory: HostMemory) -> Result<(), Error>;
+    fn charge(&self, request: &Sending, memory: HostMemory) -> Result<RequestId, Error>;
+    /// It may wait to be written with whatever is next charged or remembered.
+    fn answered(&self, request: RequestId, receipt: Receipt);
     fn remember(&self, host: &str, memory: HostMemory) -> Result<(), Error>;
     fn keep_robots(&self, origin: &Url, file: &RobotsFile, at: Timestamp) -> Result<(), Error>;
 }
@@ -184,12 +187,18 @@ impl Gate {
         self.http.client(request.url.scheme(), host.needs_http1)?;
         let permit = match self.wait_for_turn(&host, request.url, gap).await {
             Ok(permit) => permit,
-            Err(refusal) => return Ok(Answer::Refused(refusal)),
+            Err(refusal) => {
+                log::debug!("not asking for {}: {refusal}", request.url);
+                return Ok(Answer::Refused(refusal));
+            }
         };
         let next_request = self.clock.now() + pace::with_margin(gap);
-        self.ledger.charge(request.site, name, host.memory(next_request))?;
+        let method = if matches!(request.method, Method::Head) { "HEAD" } else { "GET" };
+        let sending = Sending { at: self.clock.now(), site: request.site, method, url: request.url };
+        let logged = self.ledger.charge(&sending, host.memory(next_request))?;
         let start = self.clock.uptime();
         let exchange = self.http.send(permit, request, host.needs_http1).await?;
+        self.ledger.answered(logged, Receipt::of(&exchange.result));
         host.needs_http1 |= exchange.result.as_ref().is_err_and(|failure| failure.asks_for_http1);
         host.pace.started(start + exchange.set_up, gap);
         host.retry_after = exchange

@@ -6,6 +6,7 @@ mod client;
 mod fault;
 mod gate;
 mod host;
+mod log_entry;
 mod pass;
 mod resolver;
 mod revalidate;
@@ -15,6 +16,7 @@ mod spool;
 
 pub use answer::{Answer, Failure, FailureKind, Refusal, Response, RobotsFailure};
 pub use gate::{Budget, Gate, HostMemory, Ledger, Network};
+pub use log_entry::{Receipt, RequestId, Sending};
 pub use pass::Pass;
 pub use resolver::{Lookup, system_lookup};
 pub use revalidate::{Trust, Validators};

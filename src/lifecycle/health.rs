@@ -131,9 +131,10 @@ impl Diagnosis {
             Some(usual) if usual >= LEAST_TO_SHRINK && live * 2 < usual => {
                 Self::new(Health::Thin, format!("it has {live} pages and documents, and had {usual}"))
             }
-            Some(_) if site.kind == SiteKind::Council && live < LEAST_FOR_A_COUNCIL => {
-                Self::new(Health::Thin, format!("it has only {live} live, which is very few for a council"))
-            }
+            Some(_) if site.kind == SiteKind::Council && live < LEAST_FOR_A_COUNCIL => Self::new(
+                Health::Thin,
+                format!("its pages and documents come to only {live}, which is very few for a council"),
+            ),
             _ => Self::new(Health::Ok, ""),
         })
     }

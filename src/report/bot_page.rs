@@ -7,6 +7,7 @@ use askama::filters::{Html, escape};
 
 use crate::conduct::terms;
 use crate::config::{Conduct, Config, Identity, Job};
+use crate::discover::exploring::MOST_EXPLORED;
 use crate::jobs::monitor::PROOF_PATH;
 use crate::time::{DAY, MINUTE};
 
@@ -31,6 +32,7 @@ impl BotPage {
         blocks.extend(conducts.iter().flat_map(|conduct| job(conduct, config)));
         blocks.extend(promises());
         blocks.extend(scans(&config.identity));
+        blocks.extend(request_log(config));
         blocks.extend(how_to_stop_us(&config.identity, &conducts));
         Self { title: format!("About {}", config.identity.token), blocks }
     }
@@ -91,9 +93,10 @@ fn introduction(identity: &Identity) -> Vec<Block> {
 
 fn job(conduct: &Conduct, config: &Config) -> [Block; 4] {
     let (heading, purpose) = match conduct.job {
-        Job::Harvest => {
-            ("Gathering SEND guidance", "It reads a site's SEND pages, and the few that lead to them.")
-        }
+        Job::Harvest => (
+            "Gathering SEND guidance",
+            "It reads a site's SEND pages and documents, and looks through others to find them.",
+        ),
         Job::Audit => {
             ("Checking accessibility", "It reads a site's pages to see whether disabled people can use them.")
         }
@@ -149,7 +152,17 @@ fn job(conduct: &Conduct, config: &Config) -> [Block; 4] {
 fn reach(job: Job) -> Vec<String> {
     let [first, second, later] = terms::RESTS_WITHOUT_ANSWER.map(spelt);
     match job {
-        Job::Harvest => Vec::new(),
+        Job::Harvest => vec![
+            "It starts from the pages that we list, and reads everything in their sections. Beyond those it follows \
+             links, and entries in sitemaps and feeds, whose words suggest SEND or a way to it, such as menus and \
+             lists of policies. If a start page has gone, it looks from the home page.".into(),
+            "On a school's site, an organisation's that we list by its home page, or one that is all about SEND, it \
+             also tries ordinary links, as what we need is often not labelled.".into(),
+            format!("What it finds in this way is passed on to our service only if it is about SEND. On such a site, a visit \
+                 tries up to about {MOST_EXPLORED} pages and documents that prove not to be. On any other, it stops \
+                 exploring after a short run of them. It looks at them \
+                 again each week or month, and on each run at those that lead to SEND pages."),
+        ],
         Job::Audit => vec!["It reads every page of the site, or of the sections that we list, on each run.".into()],
         Job::Monitor => vec![
             "It reads the pages in the sitemap, or else those that the home page links to, on one host. It comes \
@@ -183,6 +196,17 @@ fn scans(identity: &Identity) -> [Block; 4] {
     ]
 }
 
+fn request_log(config: &Config) -> [Block; 2] {
+    [
+        Block::Heading("What we can tell you".into()),
+        Block::Paragraph(format!(
+            "Every request that it sends is logged, with its time, its address and the answer, and kept for {}. \
+             Write to us, and we can tell you exactly what it asked of your site, and when.",
+            spelt(config.requests_kept_for)
+        )),
+    ]
+}
+
 fn promises() -> [Block; 4] {
     [
         Block::Heading("How it keeps the load light".into()),
@@ -213,7 +237,7 @@ fn promises() -> [Block; 4] {
             "Pass itself off as a browser or as another crawler.".into(),
             format!(
                 "Try to get past a CAPTCHA or bot check. It leaves the host until its next run, and does not ask \
-                 for that page for {}, unless it is the one that it starts from.",
+                 for that page for {}, unless it is the one that it starts from, or you tell us that we may.",
                 spelt(Conduct::CHALLENGE_REST)
             ),
         ]),

@@ -4,18 +4,15 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use crate::estate::{ClearedUrl, Estate, Outlook, Task, TroubleKind, TroubledUrl, Troubles};
+use super::changes::{self, Change};
+use crate::config::Config;
+use crate::estate::{self, ClearedUrl, Estate, Outlook, Task, TroubleKind, TroubledUrl, Troubles};
 use crate::scope::Skip;
 use crate::store::{
-    self, ChangeKind, FindingRow, GoneReason, JobStanding, Run, RunId, RunState, SiteTally, Store, Totals,
-    Trouble, Window,
+    self, Delivery, FindingRow, JobStanding, Run, RunId, RunState, SiteTally, Store, Totals, Trouble, Window,
 };
 use crate::time::Timestamp;
 
-/// The largest changes of each site are listed. `export --since` has them all.
-const CHANGES_FOR_EACH_SITE: usize = 15;
-/// A run of thousands of sites lists fewer for each, to keep to about this many.
-const CHANGES_IN_ALL: usize = 30_000;
 const FINDINGS_FOR_EACH_SITE: Window = Window { skip: 0, take: 15 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,7 +30,7 @@ pub struct Report {
     /// What is wrong with the run as a whole.
     #[serde(default)]
     pub warnings: Vec<String>,
-    /// The warnings, and a line for each site on the to-do list whose pages we are not getting.
+    /// The warnings, and what the to-do list says of overdue URLs and of sites whose pages we are not getting.
     pub alarms: Vec<String>,
     /// Of the whole allowlist, whichever sites the run was for.
     #[serde(default)]
@@ -42,6 +39,10 @@ pub struct Report {
     pub muted: usize,
     #[serde(default)]
     pub suggestions: usize,
+    /// How to call gleaner with this run's settings.
+    pub invocation: Option<String>,
+    /// What the mail server said in refusing the report before this, or one of its recipients.
+    pub last_refusal: Option<String>,
     pub blocked: Vec<Entry>,
     pub failed: Vec<Entry>,
     pub cleared: Vec<Cleared>,
@@ -109,17 +110,6 @@ pub struct JobReport {
     pub first_findings: Vec<FindingRow>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Change {
-    pub url: String,
-    pub title: Option<String>,
-    pub is_document: bool,
-    pub change: ChangeKind,
-    pub gone_reason: Option<GoneReason>,
-    pub words_added: u64,
-    pub words_removed: u64,
-}
-
 impl Report {
     /// For a run that the store knows nothing of.
     pub fn of_failure(cause: String, now: Timestamp) -> Self {
@@ -127,6 +117,25 @@ impl Report {
         (report.outlook, report.headline) = (Some(Outlook::Failed), "the run FAILED".to_owned());
         report.warn(cause);
         report
+    }
+
+    /// A run's report, or else the latest. One that no longer decodes gives the run's totals, and says so.
+    pub fn stored(store: &Store, run: Option<RunId>) -> store::Result<Option<(Self, Delivery)>> {
+        let Some((run, delivery)) = store.reported_run(run)? else { return Ok(None) };
+        let report = match store.report::<Self>(Some(run.id))? {
+            Some((report, _)) if report.outlook.is_some() => report,
+            Some((report, _)) => Self { warnings: report.alarms.clone(), ..report },
+            None => {
+                let mut report =
+                    Self::empty(run.id, run.state, run.started_at, run.finished_at.unwrap_or(run.started_at));
+                report.totals = run.totals.unwrap_or_default();
+                report.warn(
+                    "The stored report of this run cannot be read, so only its totals are given.".to_owned(),
+                );
+                report
+            }
+        };
+        Ok(Some((report, delivery)))
     }
 
     fn empty(run: RunId, state: RunState, started_at: Timestamp, finished_at: Timestamp) -> Self {
@@ -143,6 +152,8 @@ impl Report {
             todo: Vec::new(),
             muted: 0,
             suggestions: 0,
+            invocation: None,
+            last_refusal: None,
             blocked: Vec::new(),
             failed: Vec::new(),
             cleared: Vec::new(),
@@ -155,6 +166,13 @@ impl Report {
         }
     }
 
+    /// A site's name, or else its id.
+    pub fn name_of<'a>(&'a self, id: &'a str) -> &'a str {
+        self.sites
+            .binary_search_by(|site| site.site.as_str().cmp(id))
+            .map_or(id, |place| &self.sites[place].name)
+    }
+
     fn warn(&mut self, warning: String) {
         self.alarms.push(warning.clone());
         self.warnings.push(warning);
@@ -162,6 +180,7 @@ impl Report {
 
     /// `warnings` are what the run itself has to say.
     pub fn compile(
+        config: &Config,
         store: &Store,
         estate: &Estate,
         run: &Run,
@@ -179,15 +198,20 @@ impl Report {
         if estate.night.outlook == Outlook::OurNetwork {
             report.warn("Nearly every site failed at once, so the fault is probably our network. Check this machine's connection, DNS and clock. The harvest is as it was.".into());
         }
-        if let overdue @ 1.. = estate.overdue() {
-            report.warn(format!("{overdue} live URLs have not been checked for more than 28 days."));
-        }
         for tally in store.tallies(run.id)? {
             report.add_site(store, tally)?;
         }
         report.add_todo(estate);
+        // While the allowlist cannot be read, what needed a person still does.
+        if run.state == RunState::Failed
+            && estate.sites.is_empty()
+            && let Some((last, _)) = Self::stored(store, None)?
+        {
+            (report.todo, report.muted, report.suggestions) = (last.todo, last.muted, last.suggestions);
+        }
+        (report.invocation, report.last_refusal) = (Some(estate::invocation(config)), store.last_refusal()?);
         report.add_troubles(&estate.troubles);
-        report.add_changes(store)?;
+        changes::add_to(&mut report.sites, store, run.id)?;
         for standing in store.job_standings(now)?.into_iter().filter(|standing| standing.run == run.id) {
             let first_findings = store.findings(&standing.site, run.id, now, FINDINGS_FOR_EACH_SITE)?;
             report.jobs.push(JobReport { standing, first_findings });
@@ -214,6 +238,9 @@ impl Report {
 
     fn add_todo(&mut self, estate: &Estate) {
         (self.todo, self.muted, self.suggestions) = (estate.todo(), estate.muted(), estate.suggestions);
+        if let overdue @ 1.. = estate.overdue() {
+            self.alarms.push(format!("{overdue} live URLs have not been checked for more than 28 days."));
+        }
         let lost = self.todo.iter().filter(|task| task.health.is_lost());
         self.alarms
             .extend(lost.map(|Task { name, health, detail, .. }| format!("{name} is {health}: {detail}.")));
@@ -239,38 +266,5 @@ impl Report {
         let cleared = troubles.cleared.iter().cloned();
         self.cleared =
             cleared.map(|ClearedUrl { site, url, reason, .. }| Cleared { site, url, reason }).collect();
-    }
-
-    fn add_changes(&mut self, store: &Store) -> store::Result<()> {
-        let most = (CHANGES_IN_ALL / self.sites.len().max(1)).clamp(1, CHANGES_FOR_EACH_SITE);
-        let mut sites: HashMap<String, &mut SiteReport> =
-            self.sites.iter_mut().map(|site| (site.site.clone(), site)).collect();
-        store.each_change(self.run, |row| {
-            let Some(site) = sites.get_mut(&row.site) else { return };
-            *match row.kind {
-                ChangeKind::New => &mut site.totals.new,
-                ChangeKind::Changed => &mut site.totals.changed,
-                ChangeKind::Gone => &mut site.totals.gone,
-            } += 1;
-            let change = Change {
-                url: row.url,
-                title: row.title,
-                is_document: row.media.is_document(),
-                change: row.kind,
-                gone_reason: row.gone_reason.filter(|_| row.kind == ChangeKind::Gone),
-                words_added: row.words_added,
-                words_removed: row.words_removed,
-            };
-            let place = site.changes.partition_point(|listed| listed.weight() >= change.weight());
-            site.changes.insert(place, change);
-            site.changes.truncate(most);
-        })
-    }
-}
-
-impl Change {
-    /// What has changed or gone matters more than what is new, and a document more than a page.
-    fn weight(&self) -> (bool, bool, u64) {
-        (self.change != ChangeKind::New, self.is_document, self.words_added + self.words_removed)
     }
 }

@@ -1,79 +1,157 @@
-//! Sending reports. One leaves the outbox only when the mail server has taken it.
+//! The outbox. A report leaves it when the mail server has taken it, or has refused it for good.
 
 use lettre::message::header::ContentType;
-use lettre::message::{Attachment, MultiPart};
-use lettre::transport::smtp::authentication::Credentials;
-use lettre::transport::smtp::client::{Certificate, Tls, TlsParameters};
-use lettre::{Message, SmtpTransport, Transport};
+use lettre::message::{Attachment, MessageBuilder, MultiPart};
+use lettre::{Address, Message};
 
-use super::{Error, Letter, Report, in_full};
-use crate::config::{Config, Email, Security};
-use crate::store::{Delivery, Store};
+use super::smtp::{self, Failure, Login, Refused};
+use super::{Error, Letter, Report, in_full, sheet};
+use crate::config::{Config, Email};
+use crate::store::{Delivery, RunId, Store};
 
-const PASSWORD_VARIABLE: &str = "GLEANER_SMTP_PASSWORD";
+/// An old report that the server keeps putting off is given up after so many later runs.
+const RUNS_TO_KEEP_TRYING: i64 = 7;
+/// With `Letter::MOST_BYTES`, this keeps a message under 1 MB in any transfer encoding.
+const MOST_ATTACHED_BYTES: usize = 300_000;
 
-type Failure = Box<dyn std::error::Error + Send + Sync>;
-
-/// Sends every report that waits, the oldest first, and says how many. One that is refused holds up no other.
-pub async fn deliver_outbox(config: &Config, store: &Store) -> Result<usize, Error> {
-    if config.email.is_none() {
-        return Ok(0);
-    }
-    let (mut sent, mut failure) = (0, None);
-    for run in store.outbox()? {
-        let Some((report, _)) = store.report(Some(run))? else { continue };
-        match send(config, &report).await {
-            Ok(()) => sent += store.set_delivery(run, Delivery::Sent).map(|()| 1)?,
-            Err(error) => failure = Some(error),
-        }
-    }
-    failure.map_or(Ok(sent), Err)
+/// What came of emptying the outbox.
+#[derive(Debug, Default)]
+pub struct Mailing {
+    pub sent: usize,
+    /// Refusals that kept no report from everyone, or that concern only an earlier one.
+    pub remarks: Vec<String>,
 }
 
-/// Does nothing without email settings.
-pub async fn send(config: &Config, report: &Report) -> Result<(), Error> {
-    let Some(email) = config.email.clone() else { return Ok(()) };
-    let server = format!("{}:{}", email.host, email.port);
-    let message = message(&email, Letter::new(report)?).map_err(Error::Layout)?;
-    let sending = tokio::task::spawn_blocking(move || Ok::<_, Failure>(transport(&email)?.send(&message)?));
-    match sending.await.map_err(Failure::from).flatten() {
-        Ok(_) => Ok(()),
-        Err(cause) => Err(Error::Undelivered { server, cause: in_full(&*cause) }),
+struct Postman {
+    email: Email,
+    login: Login,
+}
+
+impl Postman {
+    async fn new(email: &Email) -> Result<Self, Error> {
+        let login = Login::of(email).await.map_err(|cause| undelivered(email, in_full(&*cause)))?;
+        Ok(Self { email: email.clone(), login })
+    }
+
+    async fn offer(&self, recipients: Vec<Address>, message: Message) -> Result<Vec<Refused>, Error> {
+        let (email, login, bytes) = (self.email.clone(), self.login.clone(), message.formatted());
+        log::info!(
+            "offering {} bytes to {}:{}, for {} recipients",
+            bytes.len(),
+            email.host,
+            email.port,
+            recipients.len()
+        );
+        let offering = tokio::task::spawn_blocking(move || smtp::offer(&email, &login, &recipients, &bytes));
+        offering
+            .await
+            .map_err(Failure::from)
+            .flatten()
+            .map_err(|cause| undelivered(&self.email, in_full(&*cause)))
+    }
+
+    fn everyone(&self) -> Vec<Address> {
+        self.email.to.iter().map(|mailbox| mailbox.email.clone()).collect()
+    }
+
+    fn heading(&self, subject: &str) -> MessageBuilder {
+        let builder = self.email.to.iter().cloned().fold(Message::builder(), MessageBuilder::to);
+        builder.from(self.email.from.clone()).subject(subject).message_id(None)
+    }
+
+    fn message(&self, report: &Report) -> Result<Message, Error> {
+        let Letter { subject, text, html } = Letter::new(report)?;
+        let csv = ContentType::parse("text/csv; charset=utf-8").map_err(Error::layout)?;
+        let list =
+            Attachment::new("blocked.csv".to_owned()).body(sheet::csv(report, MOST_ATTACHED_BYTES)?, csv);
+        let parts =
+            MultiPart::mixed().multipart(MultiPart::alternative_plain_html(text, html)).singlepart(list);
+        self.heading(&subject).multipart(parts).map_err(Error::layout)
     }
 }
 
-fn message(email: &Email, letter: Letter) -> Result<Message, Failure> {
-    let list = Attachment::new("blocked.csv".to_owned())
-        .body(letter.csv, ContentType::parse("text/csv; charset=utf-8")?);
-    let parts = MultiPart::mixed()
-        .multipart(MultiPart::alternative_plain_html(letter.text, letter.html))
-        .singlepart(list);
-    let builder =
-        email.to.iter().cloned().fold(Message::builder(), |builder, recipient| builder.to(recipient));
-    Ok(builder.from(email.from.clone()).subject(letter.subject).message_id(None).multipart(parts)?)
+fn undelivered(email: &Email, cause: String) -> Error {
+    Error::Undelivered { server: format!("{}:{}", email.host, email.port), cause }
 }
 
-fn transport(email: &Email) -> Result<SmtpTransport, Failure> {
-    let secured = || -> Result<TlsParameters, Failure> {
-        let mut parameters = TlsParameters::builder(email.host.clone());
-        if let Some(path) = &email.extra_certificates {
-            parameters = parameters.add_root_certificate(Certificate::from_pem(&std::fs::read(path)?)?);
-        }
-        Ok(parameters.build()?)
+/// "a@example.org, b@example.org: the reply", for each reply.
+fn in_words(refused: &[Refused]) -> String {
+    let part = |alike: &[Refused]| {
+        let names: Vec<String> = alike.iter().map(|one| one.recipient.to_string()).collect();
+        format!("{}: {:.300}", names.join(", "), alike[0].reply)
     };
-    let tls = match email.security {
-        Security::Plain => Tls::None,
-        Security::StartTls => Tls::Required(secured()?),
-        Security::Tls => Tls::Wrapper(secured()?),
-    };
-    let builder = SmtpTransport::builder_dangerous(&email.host).port(email.port).tls(tls);
-    let password = std::env::var(PASSWORD_VARIABLE).ok().filter(|password| !password.is_empty());
-    Ok(match (password, &email.username) {
-        (Some(password), name) => {
-            let name = name.clone().unwrap_or_else(|| email.from.email.to_string());
-            builder.credentials(Credentials::new(name, password)).build()
+    refused.chunk_by(|a, b| a.reply == b.reply).map(part).collect::<Vec<_>>().join("; ")
+}
+
+/// Sends every report that waits, the oldest first. It fails if the server takes no mail, or if nobody gets the last
+/// of them. A refusal holds up no other report and no other recipient.
+pub async fn deliver_outbox(config: &Config, store: &Store) -> Result<Mailing, Error> {
+    let (mut mailing, outbox) = (Mailing::default(), store.outbox()?);
+    let (Some(email), Some(&last)) = (&config.email, outbox.last()) else { return Ok(mailing) };
+    let postman = Postman::new(email).await?;
+    for run in outbox {
+        let Some((report, _)) = Report::stored(store, Some(run))? else { continue };
+        let (mut recipients, owed_to) = (postman.everyone(), store.owed_to(run)?);
+        recipients
+            .retain(|address| owed_to.as_ref().is_none_or(|owed_to| owed_to.contains(&address.to_string())));
+        let (count, refused) =
+            (recipients.len(), postman.offer(recipients, postman.message(&report)?).await?);
+        mailing.sent += usize::from(refused.len() < count);
+        let has_reached_anyone = refused.len() < count || owed_to.is_some();
+        record(store, run, &refused, has_reached_anyone, last.0 - run.0 < RUNS_TO_KEEP_TRYING)?;
+        if run == last && !has_reached_anyone {
+            return Err(undelivered(email, in_words(&refused)));
         }
-        (None, Some(_)) => return Err(format!("a user name is set, but {PASSWORD_VARIABLE} is not").into()),
-        (None, None) => builder.build(),
-    })
+        if !refused.is_empty() {
+            mailing.remarks.push(format!("the report of run {run} did not reach {}", in_words(&refused)));
+        }
+    }
+    Ok(mailing)
+}
+
+fn record(
+    store: &Store,
+    run: RunId,
+    refused: &[Refused],
+    has_reached_anyone: bool,
+    is_recent: bool,
+) -> Result<(), Error> {
+    let put_off: Vec<String> = refused
+        .iter()
+        .filter(|one| !one.is_for_good && is_recent)
+        .map(|one| one.recipient.to_string())
+        .collect();
+    let delivery = match (put_off.is_empty(), has_reached_anyone) {
+        (false, _) => Delivery::Waiting,
+        (true, true) => Delivery::Sent,
+        (true, false) => Delivery::Refused,
+    };
+    let owed_to = (has_reached_anyone && !put_off.is_empty()).then_some(&put_off[..]);
+    let refusal = (!refused.is_empty()).then(|| in_words(refused));
+    Ok(store.set_delivery(run, delivery, owed_to, refusal.as_deref())?)
+}
+
+/// Sends a report that the store could not keep. Does nothing without email settings.
+pub async fn send_unrecorded(config: &Config, report: &Report) -> Result<(), Error> {
+    let Some(email) = &config.email else { return Ok(()) };
+    let postman = Postman::new(email).await?;
+    all_or_error(email, &postman.offer(postman.everyone(), postman.message(report)?).await?)
+}
+
+/// Sends a short message the way that reports go. It fails if any recipient is refused.
+pub async fn send_test(email: &Email) -> Result<(), Error> {
+    let postman = Postman::new(email).await?;
+    let text = "This is a test from `gleaner report --test`. Each run's report will come the same way.\n";
+    let message = postman.heading("gleaner: a test").header(ContentType::TEXT_PLAIN).body(text.to_owned());
+    all_or_error(email, &postman.offer(postman.everyone(), message.map_err(Error::layout)?).await?)
+}
+
+fn all_or_error(email: &Email, refused: &[Refused]) -> Result<(), Error> {
+    match refused.len() {
+        0 => Ok(()),
+        count if count < email.to.len() => {
+            Err(undelivered(email, format!("{} (the others have it)", in_words(refused))))
+        }
+        _ => Err(undelivered(email, in_words(refused))),
+    }
 }

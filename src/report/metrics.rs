@@ -1,5 +1,8 @@
 //! The state of the harvest as a text file for Prometheus's node exporter.
 
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
+
 use strum::IntoEnumIterator;
 
 use super::Error;
@@ -18,7 +21,9 @@ pub fn write_metrics(config: &Config, now: Timestamp) -> Result<(), Error> {
     if let Ok(allowlist) = Allowlist::load(&config.allowlist) {
         text += &of_sites(&Estate::survey(config, &allowlist, &store, now)?, now);
     }
-    replace_file(file, &text).map_err(|cause| Error::File(file.to_owned(), cause))
+    // The exporter runs as another user, and the shipped unit's umask would shut it out. Nothing here is secret.
+    let publish = || std::fs::set_permissions(file, Permissions::from_mode(0o644));
+    replace_file(file, &text).and_then(|()| publish()).map_err(|cause| Error::File(file.to_owned(), cause))
 }
 
 /// Ages are given as moments, so that they go on growing if no run comes to write the file.

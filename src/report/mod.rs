@@ -1,7 +1,8 @@
-//! What goes out to people and programs: each run's report, the outbox, and exports.
+//! What goes out to people and programs: each run's report, the outbox, the metrics and the bot page.
 
 mod bot_page;
 mod causes;
+mod changes;
 mod compile;
 mod diff;
 mod files;
@@ -9,18 +10,23 @@ mod letter;
 mod mail;
 mod metrics;
 mod redact;
+mod sentence;
+mod sheet;
+mod smtp;
 
 use std::path::PathBuf;
 
 pub use bot_page::BotPage;
 pub use causes::Cause;
-pub use compile::{Change, Cleared, Entry, PageOfSite, Report, SiteReport};
+pub use changes::{Change, Matter};
+pub use compile::{Cleared, Entry, PageOfSite, Report, SiteReport};
 pub use diff::{Diff, Mark, NoDiff, Passage, Piece};
 pub use files::{folder, write_files};
-pub use letter::Letter;
-pub use mail::{deliver_outbox, send};
+pub use letter::{Letter, todo_in_words};
+pub use mail::{Mailing, deliver_outbox, send_test, send_unrecorded};
 pub use metrics::write_metrics;
 pub use redact::redact;
+pub use sentence::Sentence;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -28,7 +34,7 @@ pub enum Error {
     File(PathBuf, #[source] std::io::Error),
     #[error("the report could not be laid out")]
     Layout(#[source] Box<dyn std::error::Error + Send + Sync>),
-    #[error("the report was not delivered to {server}: {cause}")]
+    #[error("the email was not delivered through {server}: {cause}")]
     Undelivered { server: String, cause: String },
     #[error(transparent)]
     Store(#[from] crate::store::Error),

@@ -34,6 +34,14 @@ impl Store {
                 }
             }
             self.save(&before, &record)?;
+            if let Some(outcome) = record.check.outcome.filter(|_| record.check != before.check) {
+                log::debug!(
+                    "{}: {} is {outcome} {}",
+                    record.site,
+                    record.url,
+                    record.check.detail.as_deref().unwrap_or_default()
+                );
+            }
             // A link's text counts towards the type, the topics and the period.
             let is_renamed = record.is_live() && record.found.link_text != before.found.link_text;
             if is_renamed && !announced.contains(&id) && self.update_entry(id)? {

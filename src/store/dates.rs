@@ -7,8 +7,9 @@ use crate::lifecycle::{Event, Facts};
 use crate::time::Timestamp;
 
 /// Every date outside the `url` table that something waits on, or that is shown.
-const DATES: [(&str, &str); 11] = [
+const DATES: [(&str, &str); 12] = [
     ("finding", "found_at"),
+    ("request", "time"),
     ("run", "started_at"),
     ("run", "finished_at"),
     ("site", "last_visited"),

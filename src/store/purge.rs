@@ -10,7 +10,7 @@ use crate::lifecycle::{BodyId, RunId, UrlId};
 use crate::time::Timestamp;
 
 /// Run in order for each host, as `?1`. Jobs' tables and links go with their rows of `url`, or are named here.
-const ERASURES: [&str; 17] = [
+const ERASURES: &[&str] = &[
     "DELETE FROM site_score WHERE site IN (SELECT site FROM url WHERE host = ?1 AND admission = 'start')",
     "DELETE FROM job_site WHERE site IN (SELECT site FROM url WHERE host = ?1 AND admission = 'start')",
     "UPDATE url SET found_on = NULL, link_text = '', link_heading = ''
@@ -33,6 +33,8 @@ const ERASURES: [&str; 17] = [
     "DELETE FROM resource WHERE host = ?1",
     "DELETE FROM robots WHERE host = ?1",
     "DELETE FROM scan WHERE host = ?1",
+    "DELETE FROM route WHERE host = ?1",
+    "UPDATE site SET health_detail = '' WHERE instr(health_detail, ?1)",
 ];
 
 /// What the store holds from some hosts.
@@ -45,7 +47,8 @@ pub struct Holdings {
 
 impl Store {
     pub fn holdings(&self, from: &Exclusions) -> Result<Holdings> {
-        let sql = "SELECT host FROM resource UNION SELECT host FROM robots UNION SELECT host FROM scan";
+        let sql = "SELECT host FROM resource UNION SELECT host FROM robots UNION SELECT host FROM scan
+                   UNION SELECT host FROM route";
         let mut hosts = [self.hosts()?, self.all(sql, [], |row| row.get(0))?].concat();
         hosts.retain(|host| from.covering(host).is_some());
         hosts.sort();
@@ -101,8 +104,8 @@ impl Store {
 
     /// Each report's sites whose scores and findings have since been erased.
     pub fn erased_jobs(&self) -> Result<Vec<(RunId, String)>> {
-        let sql = "SELECT run, job.value ->> 'site' FROM report, json_each(report.json, '$.jobs') AS job
-                   WHERE job.value ->> 'site' NOT IN (SELECT site FROM job_site)";
+        let sql = "SELECT run, job.value ->> 'site' FROM report, json_each(iif(json_valid(report.json), report.json, '{}'), '$.jobs') AS job
+                   WHERE job.type = 'object' AND job.value ->> 'site' NOT IN (SELECT site FROM job_site)";
         self.all(sql, [], |row| row.try_into())
     }
 

@@ -30,6 +30,8 @@ pub enum Delivery {
     Unaddressed,
     Waiting,
     Sent,
+    /// The mail server refused it for good, so it is not offered again.
+    Refused,
 }
 
 #[derive(Clone, Debug)]
@@ -169,10 +171,32 @@ impl Store {
         })
     }
 
-    /// A run's report, or else the latest.
+    /// A run's report, or else the latest. None too if it does not decode.
     pub fn report<Report: DeserializeOwned>(&self, run: Option<RunId>) -> Result<Option<(Report, Delivery)>> {
         let sql = "SELECT json, delivery FROM report WHERE run = coalesce(?, (SELECT max(run) FROM report))";
-        self.optional(sql, [run], |row| Ok((row.get::<_, Json<_>>(0)?.0, row.get(1)?)))
+        let found = self.optional(sql, [run], |row| Ok((row.get::<_, Lenient<_>>(0)?.0, row.get(1)?)))?;
+        Ok(found.and_then(|(report, delivery)| Some((report?, delivery))))
+    }
+
+    /// A run that has a report, or else the latest that has, and what has become of that report.
+    pub fn reported_run(&self, id: Option<RunId>) -> Result<Option<(Run, Delivery)>> {
+        let sql = "SELECT run, delivery FROM report WHERE run = coalesce(?, (SELECT max(run) FROM report))";
+        let found: Option<(RunId, Delivery)> = self.optional(sql, [id], |row| row.try_into())?;
+        found.map(|(id, delivery)| Ok((self.one(runs!("WHERE id = ?"), [id], run)?, delivery))).transpose()
+    }
+
+    /// The recipients who still wait for a report that others have had.
+    pub fn owed_to(&self, run: RunId) -> Result<Option<Vec<String>>> {
+        self.lenient("SELECT owed_to FROM report WHERE run = ?", [run])
+    }
+
+    /// What the mail server said in refusing the latest report, or one of its recipients.
+    pub fn last_refusal(&self) -> Result<Option<String>> {
+        Ok(self
+            .optional("SELECT refusal FROM report ORDER BY run DESC", [], |row| {
+                row.get::<_, Option<String>>(0)
+            })?
+            .flatten())
     }
 
     /// The runs whose reports wait to be delivered, the oldest first.
@@ -180,8 +204,15 @@ impl Store {
         self.all("SELECT run FROM report WHERE delivery = 'waiting' ORDER BY run", [], |row| row.get(0))
     }
 
-    pub fn set_delivery(&self, run: RunId, delivery: Delivery) -> Result<()> {
-        self.execute("UPDATE report SET delivery = ? WHERE run = ?", params![delivery, run])?;
-        Ok(())
+    /// With no `owed_to`, a report that is waiting is owed to every recipient.
+    pub fn set_delivery(
+        &self,
+        run: RunId,
+        delivery: Delivery,
+        owed_to: Option<&[String]>,
+        refusal: Option<&str>,
+    ) -> Result<()> {
+        let sql = "UPDATE report SET delivery = ?, owed_to = ?, refusal = ? WHERE run = ?";
+        self.execute(sql, params![delivery, owed_to.map(Json), refusal, run]).map(drop)
     }
 }

@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use rusqlite::params;
-use serde::Serialize;
 
 use super::values::{Compact, Json, Lenient};
 use super::{Result, Store};
-use crate::config::{Allowlist, Job, Site, SiteKind};
+use crate::config::{Allowlist, Site};
 use crate::lifecycle::RunId;
 use crate::lifecycle::health::{Diagnosis, Health};
 use crate::lifecycle::{Departure, Event, Facts};
@@ -21,45 +20,6 @@ pub struct SiteMemory {
     pub landings: Vec<Landing>,
     pub last_visited: Option<Timestamp>,
     pub per_request: Option<Duration>,
-}
-
-/// A site's counts after its last visit.
-#[derive(Clone, Debug, Serialize)]
-pub struct SiteStanding {
-    pub id: String,
-    pub name: String,
-    pub kind: SiteKind,
-    pub job: Job,
-    pub last_visited: Option<Timestamp>,
-    pub pages: u64,
-    pub documents: u64,
-    pub blocked: u64,
-    pub failed: u64,
-    /// The check of the live URL that has waited longest.
-    pub oldest_check: Option<Timestamp>,
-    pub health: Health,
-    pub health_since: Option<Timestamp>,
-    pub health_detail: String,
-}
-
-impl SiteStanding {
-    pub fn unvisited(site: &Site) -> Self {
-        Self {
-            id: site.id.clone(),
-            name: site.name.clone(),
-            kind: site.kind,
-            job: site.job,
-            last_visited: None,
-            pages: 0,
-            documents: 0,
-            blocked: 0,
-            failed: 0,
-            oldest_check: None,
-            health: Health::Unvisited,
-            health_since: None,
-            health_detail: String::new(),
-        }
-    }
 }
 
 /// How far an earlier part of this run got with a site.
@@ -171,51 +131,14 @@ impl Store {
     /// Brings a site's counts up to date.
     pub fn recount(&self, site: &str) -> Result<()> {
         self.execute(
-            "UPDATE site SET (pages, documents, blocked, failed, oldest_check) = (
+            "UPDATE site SET (pages, documents, oldest_check) = (
                  SELECT count(*) FILTER (WHERE state = 'live' AND media_type = 'text/html'),
                         count(*) FILTER (WHERE state = 'live' AND media_type != 'text/html'),
-                        count(*) FILTER (WHERE outcome = 'blocked' AND trouble IS NOT NULL),
-                        count(*) FILTER (WHERE trouble IS NOT NULL AND outcome = 'failed'),
                         min(last_checked) FILTER (WHERE state = 'live')
                  FROM url WHERE site = ?1) WHERE id = ?1",
             [site],
         )?;
         Ok(())
-    }
-
-    /// The standing of each site on the allowlist, in its order.
-    pub fn standings(&self, allowlist: &Allowlist) -> Result<Vec<SiteStanding>> {
-        let sql = "SELECT last_visited, pages, documents, blocked, failed, oldest_check, health, health_since, health_detail
-                   FROM site WHERE id = ?";
-        let standing = |site: &Site| {
-            let stored = self.optional(sql, [&site.id], |row| {
-                let (
-                    last_visited,
-                    pages,
-                    documents,
-                    blocked,
-                    failed,
-                    oldest_check,
-                    health,
-                    health_since,
-                    health_detail,
-                ) = row.try_into()?;
-                Ok(SiteStanding {
-                    last_visited,
-                    pages,
-                    documents,
-                    blocked,
-                    failed,
-                    oldest_check,
-                    health,
-                    health_since,
-                    health_detail,
-                    ..SiteStanding::unvisited(site)
-                })
-            })?;
-            Ok(stored.unwrap_or_else(|| SiteStanding::unvisited(site)))
-        };
-        allowlist.sites.iter().map(standing).collect()
     }
 
     pub fn visit(&self, run: RunId, site: &str) -> Result<VisitRow> {

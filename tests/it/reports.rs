@@ -23,14 +23,14 @@ fn a_quiet_night_is_reported_too() {
         (&1.into(), &6.into(), &4.into(), &0.into())
     );
     let [mail] = &server.mail()[..] else { panic!("one email for each run") };
-    assert_eq!(mail.subject, "gleaner run 1: 0 blocked (0 new), 0 failed; 4 new, 0 changed, 0 gone");
+    assert_eq!(mail.subject, "gleaner run 1: all well; 0 blocked (0 new); 4 new, 0 changed, 0 gone");
     assert_eq!(mail.recipients, ["team@example.org", "ops@example.org"]);
     assert!(mail.part("text/plain").contains("Nothing was blocked"));
     assert!(world.path("data/reports/run-1/report.html").exists());
 }
 
 #[test]
-fn new_blocks_come_first_and_robots_is_kept_apart_from_walls() {
+fn new_blocks_are_listed_and_standing_ones_counted_with_robots_apart_from_walls() {
     let server = MailServer::start(None);
     let world = world_mailing(&server);
     world
@@ -38,19 +38,21 @@ fn new_blocks_come_first_and_robots_is_kept_apart_from_walls() {
         .put("/robots.txt", Reply::text("User-agent: *\nDisallow: /send/p0"))
         .put("/send/p1", Reply::status(403));
     world.stdout(&["crawl"]);
-    world.web.put("/send/p2", Reply::status(403));
+    world.section_of(8);
+    world.web.put("/send/p1", Reply::status(403)).put("/send/p2", Reply::status(403));
     world.stdout(&["crawl"]);
     let mail = &server.mail()[1];
     assert!(mail.subject.contains("3 blocked (1 new)"));
     for body in [mail.part("text/plain"), mail.part("text/html")].map(str::to_lowercase) {
         let places = [
-            "blocked by walls",
+            "to do",
+            "new: forbidden",
             "ask the web team",
             "/send/p2",
-            "/send/p1",
-            "blocked by robots.txt",
-            "/send/p0",
+            "blocked by walls (1)",
+            "blocked by robots.txt (1)",
         ];
+        assert!(!body.contains("/send/p1"), "{body}");
         assert!(places.map(|part| body.find(part).unwrap()).is_sorted(), "{body}");
     }
     assert_eq!(mail.part("text/csv").lines().count(), 4);

@@ -21,6 +21,7 @@ pub struct Mail {
     pub parts: Vec<(String, String)>,
     pub was_encrypted: bool,
     pub login: Option<String>,
+    pub bytes: usize,
 }
 
 impl Mail {
@@ -33,6 +34,8 @@ impl Mail {
 struct Inbox {
     mail: Mutex<Vec<Mail>>,
     refuses: AtomicBool,
+    /// The reply to each command that holds these words, or to a message that does.
+    objections: Mutex<Vec<(&'static str, &'static str)>>,
     tls: Option<Arc<ServerConfig>>,
 }
 
@@ -73,6 +76,10 @@ impl MailServer {
         self.inbox.refuses.store(refuses, Ordering::Relaxed);
     }
 
+    pub fn object(&self, objections: &[(&'static str, &'static str)]) {
+        *self.inbox.objections.lock().unwrap() = objections.to_vec();
+    }
+
     pub fn mail(&self) -> Vec<Mail> {
         self.inbox.mail.lock().unwrap().clone()
     }
@@ -90,16 +97,26 @@ fn tls_config(authority: &Authority) -> Arc<ServerConfig> {
 }
 
 impl Inbox {
+    fn objection(&self, text: &str) -> Option<&'static str> {
+        self.objections
+            .lock()
+            .unwrap()
+            .iter()
+            .find(|(words, _)| text.contains(words))
+            .map(|(_, reply)| *reply)
+    }
+
     /// Says whether the client has asked for TLS.
     fn converse(&self, stream: &mut (impl Read + Write), was_encrypted: bool) -> io::Result<bool> {
         let mut stream = BufReader::new(stream);
         let (mut mail, mut line) = (Mail { was_encrypted, ..Mail::default() }, String::new());
         while stream.read_line(&mut line)? > 0 {
             let reply = match line.trim_end().split(' ').collect::<Vec<_>>()[..] {
+                _ if self.objection(&line).is_some() => self.objection(&line).unwrap(),
                 ["EHLO", ..] if self.tls.is_some() && !was_encrypted => "250-hello\r\n250 STARTTLS",
-                ["EHLO", ..] => "250-hello\r\n250 AUTH PLAIN",
+                ["EHLO", ..] => "250-hello\r\n250 AUTH PLAIN XOAUTH2",
                 ["STARTTLS"] => return stream.get_mut().write_all(b"220 go ahead\r\n").map(|()| true),
-                ["AUTH", "PLAIN", secret] => {
+                ["AUTH", "PLAIN" | "XOAUTH2", secret] => {
                     let secret = base64::engine::general_purpose::STANDARD.decode(secret).unwrap();
                     mail.login =
                         Some(String::from_utf8(secret).unwrap().replace('\0', " ").trim().to_owned());
@@ -116,8 +133,10 @@ impl Inbox {
                     let message: String = lines
                         .map(|line| format!("{}\r\n", line.strip_prefix('.').unwrap_or(&line)))
                         .collect();
-                    self.mail.lock().unwrap().push(opened(&message, mail.clone()));
-                    "250 taken"
+                    self.objection(&message).unwrap_or_else(|| {
+                        self.mail.lock().unwrap().push(opened(&message, mail.clone()));
+                        "250 taken"
+                    })
                 }
                 ["QUIT"] => "221 goodbye",
                 _ => "250 ok",
@@ -136,6 +155,7 @@ fn opened(message: &str, envelope: Mail) -> Mail {
     Mail {
         subject: parsed.headers.get_first_value("Subject").unwrap(),
         parts: leaves.map(|part| (part.ctype.mimetype.clone(), part.get_body().unwrap())).collect(),
+        bytes: message.len(),
         ..envelope
     }
 }

@@ -1,0 +1,89 @@
+//! The to-do list: a line for each site that needs a person, under what to do about it.
+
+use super::Room;
+use super::outline::{Group, Line, Section, clipped};
+use crate::estate::Task;
+use crate::lifecycle::health::Health;
+use crate::time::{DAY, Timestamp};
+
+/// A longer command comes from an address that no site really has.
+const LONGEST_COMMAND: usize = 2500;
+
+pub(super) struct List<'a> {
+    pub tasks: &'a [Task],
+    pub muted: usize,
+    pub suggestions: usize,
+    pub is_outage: bool,
+}
+
+impl List<'_> {
+    pub fn section(&self, invocation: &str, now: Timestamp, room: Room) -> Section {
+        let Room { news: room, examples, .. } = room;
+        let outage_began = self.outage_began();
+        let (in_outage, tasks): (Vec<&Task>, Vec<&Task>) = self.tasks.iter().partition(|task| {
+            task.health == Health::Down && outage_began.is_some_and(|began| task.since >= began)
+        });
+        let mut groups = Vec::from_iter(in_outage.first().map(|first| Group {
+            heading: format!(
+                "Down together {} (for example, {})",
+                first.age(now),
+                clipped(&first.detail, 200)
+            ),
+            counts: in_outage.iter().take(examples).map(|task| clipped(&task.site, 60)).collect(),
+            more: in_outage.len().saturating_sub(examples),
+            ..Group::default()
+        }));
+        // Tasks come with the new first, and so do their groups.
+        let mut alike: Vec<(Health, &'static str, Vec<Line>)> = Vec::new();
+        for task in tasks.iter().take(room) {
+            match alike
+                .iter_mut()
+                .find(|(health, advice, _)| (*health, *advice) == (task.health, task.advice()))
+            {
+                Some((.., lines)) => lines.push(line(task, now)),
+                None => alike.push((task.health, task.advice(), vec![line(task, now)])),
+            }
+        }
+        groups.extend(alike.into_iter().map(|(health, advice, lines)| {
+            let word = <&str>::from(health);
+            Group { heading: word[..1].to_uppercase() + &word[1..], advice, lines, ..Group::default() }
+        }));
+        groups.extend((tasks.len() > room).then(|| Group { more: tasks.len() - room, ..Group::default() }));
+        let note = |heading| Group { heading, ..Group::default() };
+        groups.extend(
+            (!tasks.is_empty())
+                .then(|| note(format!("To take a site off this list: {invocation} mute SITE"))),
+        );
+        groups.extend((self.suggestions > 0).then(|| {
+            note(format!(
+                "Suggestions waiting: {}. To see them: {invocation} allowlist suggest",
+                self.suggestions
+            ))
+        }));
+        let need = match self.tasks.len() {
+            0 => "no site needs a person".to_owned(),
+            1 => "1 site needs a person".to_owned(),
+            count => format!("{count} sites need a person"),
+        };
+        let muted = if self.muted > 0 { format!(", besides {} muted", self.muted) } else { String::new() };
+        Section { title: "To do", summary: need + &muted, groups }
+    }
+
+    /// A site that was lost before our own outage keeps its line.
+    fn outage_began(&self) -> Option<Timestamp> {
+        let down = self.tasks.iter().filter(|task| self.is_outage && task.health == Health::Down);
+        let mut since: Vec<Timestamp> = down.map(|task| task.since).collect();
+        since.sort_unstable();
+        since.get(since.len() / 2).map(|median| *median - DAY / 2)
+    }
+}
+
+fn line(task: &Task, now: Timestamp) -> Line {
+    let site = format!("{} ({}), {} {}", clipped(&task.name, 80), task.site, task.health, task.age(now));
+    Line {
+        tag: task.new.then(|| "New".to_owned()),
+        site: clipped(&site, 200),
+        command: task.command.clone().filter(|command| command.len() <= LONGEST_COMMAND),
+        ..Line::new("", None, &task.detail)
+    }
+}

@@ -17,6 +17,7 @@ mod findings;
 mod harvest;
 mod history;
 mod init;
+mod logging;
 mod output;
 mod paint;
 mod progress;
@@ -50,6 +51,9 @@ struct Cli {
         overrides_with = "config"
     )]
     config: PathBuf,
+    /// Log what is being done to standard error. Give it twice to see every request
+    #[arg(long, short, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
     #[command(subcommand)]
     command: Command,
 }
@@ -116,7 +120,10 @@ pub fn run() -> ExitCode {
     let cli = Cli::parse();
     let ended = match cli.command {
         Command::Worker => crate::worker::serve().map(|()| ExitCode::SUCCESS).map_err(Into::into),
-        command => on_runtime(dispatch(command, cli.config)),
+        command => {
+            logging::start(cli.verbose);
+            on_runtime(dispatch(command, cli.config))
+        }
     };
     ended.unwrap_or_else(|error| exit::report(&error))
 }

@@ -64,7 +64,7 @@ fn a_token_from_a_command_logs_in_by_xoauth2_after_starttls() {
             "extra_certificates = \"ca.pem\"\n{}token_command = {command}",
             server.settings("?tls=required")
         ));
-        world.stderr(&["report", "--test"], status)
+        world.stderr(&["report", "--test", "-vv"], status)
     };
     assert!(!test("'echo eyJ0.one'", 0).contains("eyJ0"));
     test("['cat', 'token.json']", 0);

@@ -139,3 +139,26 @@ fn requests_are_kept_for_ninety_days_or_as_set_and_a_purge_erases_them() {
     world.stdout(&["purge", "127.0.0.2", "--yes"]);
     assert!(logged(&world, &[]).iter().all(|line| line.contains(&servers[1].url("/"))) && runs() == Some(6));
 }
+
+#[test]
+fn logging_has_levels_and_what_a_site_says_stays_on_one_line() {
+    let world = World::new();
+    world.settings(NO_DELAY);
+    world.section_of(1);
+    world.web.put("/robots.txt", Reply::text("User-agent: *\nDisallow: /send/p0 # \u{1b}[2J\u{2028}forged"));
+    assert_eq!(world.stderr(&["crawl", "--quiet"], 0), "");
+    let (info, debug) =
+        (world.stderr(&["crawl", "--quiet", "-v"], 0), world.stderr(&["-vv", "crawl", "--quiet"], 0));
+    assert!(info.contains("INFO") && info.contains("visiting a") && !info.contains("DEBUG"), "{info}");
+    assert!(debug.contains("HTTP 304") && debug.contains("is blocked"), "{debug}");
+    assert!(
+        debug.lines().all(|line| line.starts_with("20")) && !debug.contains(['\u{1b}', '\u{2028}']),
+        "{debug}"
+    );
+    let by_variable = world
+        .command(&["crawl", "--quiet"])
+        .env("GLEANER_LOG", "gleaner::crawl::ledger=debug")
+        .output()
+        .unwrap();
+    assert!(String::from_utf8(by_variable.stderr).unwrap().lines().next().unwrap().ends_with("/robots.txt"));
+}

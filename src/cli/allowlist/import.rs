@@ -33,8 +33,9 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     /// Name every school that was skipped
-    #[arg(long, short)]
-    verbose: bool,
+    // It stands in for the global flag, so it has the same type.
+    #[arg(long, short, action = clap::ArgAction::Count)]
+    verbose: u8,
 }
 
 pub fn run(path: &Path, args: Args) -> anyhow::Result<ExitCode> {
@@ -57,7 +58,7 @@ pub fn run(path: &Path, args: Args) -> anyhow::Result<ExitCode> {
     }
     for (&reason, schools) in &import.skipped {
         lines.push(format!("Skipped {}: {reason}", schools.len()));
-        let named = if args.verbose {
+        let named = if args.verbose > 0 {
             usize::MAX
         } else if reason.needs_a_look() {
             MOST_NAMED

@@ -76,14 +76,14 @@ fn a_permanent_redirect_is_a_move_and_a_temporary_one_is_not() {
 }
 
 #[test]
-fn last_years_policy_goes_after_28_days_unlinked() {
+fn what_has_no_successor_goes_after_28_days_unlinked() {
     let world = World::new();
     world.hub(&["/2026.pdf", "/send/old"]);
     world.web.put("/send/old", hub(&["/send/older"])).put("/send/older", hub(&["/send/old"]));
     world
         .web
-        .put("/2026.pdf", Reply::pdf("Policy", "For 2026."))
-        .put("/2027.pdf", Reply::pdf("Policy", "For 2027."));
+        .put("/2026.pdf", Reply::pdf("Swimming policy", "For 2026."))
+        .put("/2027.pdf", Reply::pdf("Cycling policy", "For 2027."));
     world.crawl();
     world.hub(&["/2027.pdf"]);
     world.crawl_after(1);

@@ -136,6 +136,11 @@ impl Store {
         self.all(records!("site = ? ORDER BY id"), [site], record)
     }
 
+    /// The next `most` of them.
+    pub fn records_of_site_after(&self, site: &str, after: UrlId, most: usize) -> Result<Vec<Record>> {
+        self.all(records!("site = ? AND id > ? ORDER BY id LIMIT ?"), params![site, after, most], record)
+    }
+
     /// What each site knows of a canonical URL.
     pub fn records_of_url(&self, url: &Url) -> Result<Vec<Record>> {
         self.all(records!("key = ? ORDER BY site"), [identity(url)], record)

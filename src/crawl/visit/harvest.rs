@@ -80,7 +80,7 @@ pub(super) async fn open(walk: &mut Walk<'_>, had_harvest: bool) -> Result<Optio
 
 /// Checks everything that is due. Gives the verdict that ends the visit early, if there is one.
 pub(super) async fn check_all(walk: &mut Walk<'_>, course: &Course) -> Result<Option<Verdict>> {
-    stock::queue_all_due(walk)?;
+    stock::queue_all_due(walk).await?;
     loop {
         let stop = walk.through(Rank::Challenged).await?;
         if stop == Stop::NothingLeft && walk.intake.doubts.held.is_empty() {

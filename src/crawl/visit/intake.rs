@@ -252,7 +252,10 @@ impl<'a> Intake<'a> {
             return Ok((Some(current.number), None));
         }
         let (old, new) = (self.cx.store.whole_text(record)?, &extracted.reading.text);
-        let has_same_words = case.traits.text_hash == Some(fingerprint::wording(&old));
+        // Hashing a very long text again is slow, and the last reading's hash nearly always settles it.
+        let has_same_words = (old.len() <= crate::large::LARGE
+            || case.traits.text_hash == record.traits.text_hash)
+            && case.traits.text_hash == Some(fingerprint::wording(&old));
         if (has_same_words && self.twins.links_agree(&old, new, &discovery.urls)?)
             || (!current.media.is_document() && self.furniture.explains(record, &old, extracted)?)
         {

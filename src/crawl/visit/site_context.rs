@@ -43,6 +43,20 @@ impl<'a> SiteContext<'a> {
         Ok(self.store.records_of_site(&self.site.id)?)
     }
 
+    /// As `records`, but other visits go on while those of a large site are read.
+    pub async fn load_records(&self) -> Result<Vec<Record>> {
+        const AT_ONCE: usize = 4000;
+        let mut records: Vec<Record> = Vec::new();
+        loop {
+            let (after, had) = (records.last().map(|last| last.id).unwrap_or_default(), records.len());
+            records.extend(self.store.records_of_site_after(&self.site.id, after, AT_ONCE)?);
+            if records.len() < had + AT_ONCE {
+                return Ok(records);
+            }
+            tokio::task::yield_now().await;
+        }
+    }
+
     /// Whether this run has dealt with it for good.
     pub fn is_done(&self, record: &Record) -> bool {
         record.check.run == Some(self.run) && !self.context.tries.borrow().contains_key(&record.id)

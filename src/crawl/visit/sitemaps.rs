@@ -107,7 +107,7 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
             is_partial: false,
             asked: HashSet::new(),
         };
-        for home in sitemaps.origins_with_pages()? {
+        for home in sitemaps.origins_with_pages().await? {
             match sitemaps.walk.fetcher.pass.sitemaps_named_for(&home).await? {
                 None => sitemaps.is_partial = true,
                 Some(named) if named.is_empty() => {
@@ -121,7 +121,7 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
         sitemaps.read_all(feeds.into_values().flatten().collect(), false).await?;
         sitemaps.is_partial = was_partial;
         let requests = (sitemaps.walk.fetcher.pass.requests - requests_before) as u32;
-        for records in cx.records()?.chunks(ENTRIES_AT_ONCE) {
+        for records in cx.load_records().await?.chunks(ENTRIES_AT_ONCE) {
             cx.store.write(|| records.iter().try_for_each(|record| sitemaps.note_listing(record)))?;
             if records.len() == ENTRIES_AT_ONCE {
                 yield_now().await;
@@ -159,11 +159,11 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
     }
 
     /// One address on each host on which the site is known to have pages.
-    fn origins_with_pages(&self) -> Result<Vec<Url>> {
+    async fn origins_with_pages(&self) -> Result<Vec<Url>> {
         let site = self.walk.cx.site;
         // A monitor keeps to one host, and a profile's other hosts are job boards.
         let has_others = !site.hosts.is_empty() && !matches!(site.job, Job::Monitor | Job::Profile);
-        let records = if has_others { self.walk.cx.records()? } else { Vec::new() };
+        let records = if has_others { self.walk.cx.load_records().await? } else { Vec::new() };
         let pages = records
             .into_iter()
             .filter(|record| !record.found.is_file && !record.found.admission.is_explored());

@@ -142,8 +142,8 @@ fn rules(walk: &Walk) -> Rules {
 }
 
 /// Queues what is live, and whatever else is still linked.
-pub(super) fn queue_all_due(walk: &mut Walk) -> Result<()> {
-    let (cx, records) = (walk.cx, walk.cx.records()?);
+pub(super) async fn queue_all_due(walk: &mut Walk<'_>) -> Result<()> {
+    let (cx, records) = (walk.cx, walk.cx.load_records().await?);
     let reach = reach(cx, &walk.discovery, &records, AwayLinks::Stand)?;
     walk.restraint.ways_in = reach.ways_in(&records);
     let is_live =

@@ -105,6 +105,8 @@ impl<'a> Walk<'a> {
     /// Deals with every URL down to the rank `last`, and with the links that they yield.
     pub async fn through(&mut self, last: Rank) -> Result<Stop> {
         loop {
+            // Thousands of URLs in a row may need no request, and other visits must still get their turns.
+            tokio::task::coop::consume_budget().await;
             self.pass_on_leads()?;
             let is_bad_run = last > Rank::Start && self.bad_answers >= self.bad_run;
             let next = self.discovery.urls.frontier.next_rank().filter(|rank| *rank <= last && !is_bad_run);

@@ -60,7 +60,7 @@ impl Inspection {
             Kind::Monitor(monitor) => monitor.check_pages(walk, &mut self.examiner).await?,
             Kind::Profile => profile::check_pages(walk).await?,
             Kind::Audit => {
-                stock::queue_all_due(walk)?;
+                stock::queue_all_due(walk).await?;
                 check_queued(walk).await?;
             }
         }

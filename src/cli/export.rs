@@ -113,9 +113,9 @@ pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
     let export = Export { store, selection: feed.unwrap_or(everything), filter, chunk_size };
     let is_compressed = output.and_then(Path::extension).is_some_and(|ending| ending == "gz");
     match args.format {
-        Format::Jsonl => write_to(output, |to| export.jsonl(to)),
-        Format::Csv => write_to(output, |to| export.csv(to)),
-        Format::Warc => write_to(output, |to| export.warc(to, is_compressed)),
+        Format::Jsonl => write_to(output, &config.data, |to| export.jsonl(to)),
+        Format::Csv => write_to(output, &config.data, |to| export.csv(to)),
+        Format::Warc => write_to(output, &config.data, |to| export.warc(to, is_compressed)),
         Format::Files => export.files(output.context("--format files needs --output")?),
     }?;
     Ok(ExitCode::SUCCESS)

@@ -22,6 +22,7 @@ mod output;
 mod paint;
 mod progress;
 mod purge;
+mod relay;
 mod report;
 mod requests;
 mod scan;

@@ -9,6 +9,7 @@ mod planning;
 mod readers;
 mod run;
 mod scan;
+mod upkeep;
 mod visit;
 
 use std::path::PathBuf;

@@ -11,7 +11,7 @@ use url::Url;
 use super::{Result, Surroundings};
 use crate::discover::platforms;
 use crate::extract::{self, MediaType, Reading, Style, TextStatus, fingerprint};
-use crate::large::{MemoryBudget, off_thread};
+use crate::large::{MemoryBudget, PARSING_COST, off_thread};
 use crate::lifecycle::{BodyId, Record, RunId, Shortfall, Text, UrlId};
 use crate::report::in_full;
 use crate::store::Store;
@@ -21,8 +21,6 @@ use crate::worker::{Pool, Task};
 const READING_MB: u32 = 64;
 /// Likewise for sitemaps, until their entries have been taken in.
 const SITEMAPS_MB: u32 = 16;
-/// Fingerprinting a text takes about this many times as long as hashing its bytes.
-const FINGERPRINT_COST: usize = 16;
 
 /// A stored body, with what is needed to read it.
 #[derive(Clone)]
@@ -151,7 +149,7 @@ impl Readers {
             }
         };
         reading.title = platforms::title(&body.url, &reading).or(reading.title);
-        let cost = reading.text.len() * FINGERPRINT_COST;
+        let cost = reading.text.len() * PARSING_COST;
         let hash = move || {
             let is_blank = reading.text.trim().is_empty();
             let hashes = (

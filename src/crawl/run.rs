@@ -89,7 +89,7 @@ async fn harvest(config: &Config, options: &Options, around: &Surroundings) -> R
         }
         Ok::<_, Error>(())
     };
-    let ended = night.await;
+    let ended = super::upkeep::alongside(&store, Box::pin(night)).await;
     context.readers.stop().await;
     ended?;
 

@@ -14,6 +14,7 @@ use super::revalidate::Validators;
 use super::robots_file::RobotsFile;
 use crate::conduct::robots::Robots;
 use crate::config::{Conduct, Site, host_name};
+use crate::large::{PARSING_COST, off_thread};
 use crate::scope;
 use crate::time::Timestamp;
 
@@ -126,7 +127,8 @@ impl<'a> Pass<'a> {
     }
 
     async fn adopt(&self, address: &Url, file: Option<Vec<u8>>) -> Result<Rc<Robots>, Error> {
-        let robots = Robots::for_conduct(file.as_deref().unwrap_or_default(), self.conduct);
+        let (bytes, token) = (file.clone().unwrap_or_default(), self.conduct.token.clone());
+        let robots = off_thread(bytes.len() * PARSING_COST, move || Robots::parse(&bytes, &token)).await;
         self.keep(address, &file.map_or(RobotsFile::Absent, RobotsFile::Found))?;
         let host = self.gate.host(host_name(address))?;
         let mut host = host.lock().await;

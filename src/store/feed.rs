@@ -277,9 +277,9 @@ impl Store {
         let mut statement = self.db.prepare(&rows(filter)).map_err(Error::from)?;
         let values = params![after, filter.site.is_some(), matches!(selection, Selection::Live), since];
         for row in statement.query_map(values, export_row).map_err(Error::from)? {
-            take(row.map_err(Error::from)?)?;
+            take(self.checked(row)?)?;
         }
-        Ok(())
+        Ok(self.check_unchanged()?)
     }
 
     /// The highest `seq` given out.

@@ -39,7 +39,7 @@ impl Store {
         self.update_entry(id)?;
         self.execute("UPDATE store SET seq = seq + 1", [])?;
         self.execute("UPDATE url SET seq = (SELECT seq FROM store) WHERE id = ?", [id])?;
-        if self.index_is_due()? { self.index_a_batch() } else { Ok(()) }
+        Ok(())
     }
 
     /// A site that joins or leaves the harvest brings its URLs into the feed, or takes them out.

@@ -52,6 +52,7 @@ pub use index::IndexBatch;
 pub use learnt::Learnt;
 pub use links::SkippedLink;
 pub use lock::CrawlLock;
+pub use open::log_size;
 pub use purge::Holdings;
 pub use requests::{LoggedRequest, Route};
 pub use resources::{Compressed, Resource};

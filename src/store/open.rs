@@ -110,6 +110,11 @@ impl Store {
     }
 }
 
+/// The size in bytes of the write-ahead log of the store in `data`.
+pub fn log_size(data: &Path) -> u64 {
+    data.join(format!("{FILE_NAME}-wal")).metadata().map_or(0, |log| log.len())
+}
+
 fn is_writable(data: &Path) -> bool {
     let may_write = |path: &Path| access(path, Access::WRITE_OK).is_ok() || !path.exists();
     may_write(data) && may_write(&data.join(FILE_NAME))

@@ -1,6 +1,6 @@
-//! Bodies and sitemaps too large to be dealt with in one go.
+//! Bodies, sitemaps and exports too large to be dealt with in one go.
 
-use std::io::Write;
+use std::io::{Read, Write};
 
 use flate2::{Compression, write::GzEncoder};
 use gleaner::practice::{Manner, Reply};
@@ -104,4 +104,25 @@ fn every_entry_of_a_long_sitemap_is_taken_in() {
         store.records_of_site("a").unwrap().iter().filter(|record| record.found.in_sitemap).count(),
         1234
     );
+}
+
+#[test]
+fn an_export_whose_reader_stalls_lets_the_log_be_emptied_and_is_still_one_view() {
+    let world = World::new();
+    world.section_of(3);
+    world.crawl();
+    let store = Connection::open(world.path("data/gleaner.sqlite")).unwrap();
+    store.execute("UPDATE version SET text = hex(randomblob(500000))", []).unwrap();
+    let before = world.stdout(&["export", "--after", "0"]);
+    let mut export = world.spawn(&["export", "--after", "0"]);
+    let mut said = vec![0];
+    export.stdout.as_mut().unwrap().read_exact(&mut said).unwrap();
+
+    store.execute("UPDATE version SET text = hex(randomblob(2000000))", []).unwrap();
+    eventually("the log can be emptied", || {
+        !store.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0)).unwrap()
+    });
+    assert!(export.try_wait().unwrap().is_none());
+    let rest = export.wait_with_output().unwrap();
+    assert!(rest.status.success() && [said, rest.stdout].concat() == before.as_bytes());
 }

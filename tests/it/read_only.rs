@@ -1,8 +1,9 @@
 //! A store that its user may read but not write.
 
 use std::fs;
+use std::io::Read;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
 
 use rusqlite::Connection;
 
@@ -41,6 +42,7 @@ fn harvested() -> World {
     let world = World::new();
     world.section_of(2);
     world.crawl();
+    world.stdout(&["exclude", "elsewhere.example"]);
     shell(&world, "chmod -R a+rX .; mkdir -m 777 out");
     world
 }
@@ -114,4 +116,23 @@ fn what_needs_to_write_says_so_and_what_to_do() {
     drop(old);
     let said = complaint(&["export"]);
     assert!(said.contains("older gleaner") && said.contains("copy its folder"), "{said}");
+}
+
+#[test]
+fn an_export_without_locks_stops_if_the_store_is_written_to_meanwhile() {
+    let world = harvested();
+    let rewrite = || {
+        shell(&world, "chmod -R u+w data");
+        let store = Connection::open(world.path("data/gleaner.sqlite")).unwrap();
+        store.execute("UPDATE version SET text = hex(randomblob(500000))", []).unwrap();
+    };
+    rewrite();
+    shell(&world, "chmod -R a-w data");
+    let mut export =
+        as_reader(&world, &["export"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    export.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    rewrite();
+    let output = export.wait_with_output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.code() == Some(1) && said.contains("Run the command again"), "{said}");
 }

@@ -19,8 +19,8 @@ use crate::scope::{self, Admission};
 const SAMPLE: usize = 6;
 
 /// The verdict on the visit so far, with the records that it was made from.
-pub(super) fn judge(walk: &mut Walk) -> Result<(Verdict, Vec<Record>)> {
-    let (cx, records, starts) = (walk.cx, walk.cx.records()?, walk.discovery.starts());
+pub(super) async fn judge(walk: &mut Walk<'_>) -> Result<(Verdict, Vec<Record>)> {
+    let (cx, records, starts) = (walk.cx, walk.cx.load_records().await?, walk.discovery.starts());
     for start in records.iter().filter(|record| record.is_start() && walk.intake.twins.has_catch_all()) {
         walk.intake.doubts.held.mark_telling(start.id);
     }
@@ -39,11 +39,11 @@ pub(super) async fn open(walk: &mut Walk<'_>, had_harvest: bool) -> Result<Optio
     if walk.intake.doubts.held.is_empty() && records.iter().all(|start| start.answered_in(walk.cx.run)) {
         return Ok(None);
     }
-    let (mut verdict, records) = judge(walk)?;
+    let (mut verdict, records) = judge(walk).await?;
     if !starts.iter().all(|id| matches!(verdict.sign(*id), Sign::Intact | Sign::Unknown))
         && !sample(walk, &records).await?.is_empty()
     {
-        (verdict, _) = judge(walk)?;
+        (verdict, _) = judge(walk).await?;
     }
     let is_taken_over =
         had_harvest && verdict.event.as_ref().is_some_and(|event| event.health == Health::Suspect);
@@ -56,7 +56,7 @@ pub(super) async fn open(walk: &mut Walk<'_>, had_harvest: bool) -> Result<Optio
         // The site may have a new shape, which only its new links can show.
         if verdict.event.is_some() && (had_harvest || !walk.has_start_answered()?) {
             walk.through(Rank::Exploring).await?;
-            (verdict, _) = judge(walk)?;
+            (verdict, _) = judge(walk).await?;
         }
     }
     if !had_harvest && walk.has_start_answered()? {
@@ -88,7 +88,7 @@ pub(super) async fn check_all(walk: &mut Walk<'_>, course: &Course) -> Result<Op
         }
         let sampled =
             if stop == Stop::BadRun { sample(walk, &walk.cx.records()?).await? } else { Vec::new() };
-        let (verdict, _) = judge(walk)?;
+        let (verdict, _) = judge(walk).await?;
         // After a week, each URL must be asked for, so that what has gone can be let go.
         let is_recent = course.mass_loss_since.is_none_or(|since| since.is_within(A_WEEK, walk.cx.now()));
         let has_vanished = !sampled.is_empty()

@@ -67,9 +67,9 @@ pub(super) struct Visit<'a> {
 
 impl<'a> Visit<'a> {
     /// Also gives the site's records as it finds them.
-    fn new(cx: SiteContext<'a>, allowance: u64, may_be_set_aside: bool) -> Result<(Self, Vec<Record>)> {
+    async fn new(cx: SiteContext<'a>, allowance: u64, may_be_set_aside: bool) -> Result<(Self, Vec<Record>)> {
         let (memory, course) = (cx.store.site_memory(&cx.site.id)?, cx.learnt::<Course>()?);
-        let records = stock::review(cx, &Scope::new(cx.site, &memory.landings))?;
+        let records = stock::review(cx, &Scope::new(cx.site, &memory.landings)).await?;
         let live = records.iter().filter(|record| record.is_live()).count() as u64;
         let fetcher = Fetcher::new(cx, allowance, may_be_set_aside, live);
         let discovery = Discovery::new(cx, memory.landings, &records)?;
@@ -86,7 +86,8 @@ impl<'a> Visit<'a> {
         may_be_set_aside: bool,
     ) -> Result<Ending> {
         let started = context.clock.uptime();
-        let (mut visit, records) = Self::new(SiteContext::new(context, site), allowance, may_be_set_aside)?;
+        let (mut visit, records) =
+            Self::new(SiteContext::new(context, site), allowance, may_be_set_aside).await?;
         stock::begin(&mut visit.walk, &records)?;
         let mut inspection = Inspection::begin(&mut visit.walk)?;
         let stopped_by = match &mut inspection {
@@ -96,7 +97,8 @@ impl<'a> Visit<'a> {
         let pass = &visit.walk.fetcher.pass;
         let mean = (context.clock.uptime() - started).div_f64(pass.requests.max(1) as f64);
         let per_request = (pass.requests >= REQUESTS_TO_TIME).then(|| mean.max(pass.gap()));
-        let ending = context.store.write(|| visit.wind_up(stopped_by, inspection, per_request))?;
+        let judged = harvest::judge(&mut visit.walk).await?;
+        let ending = context.store.write(|| visit.wind_up(judged, stopped_by, inspection, per_request))?;
         let Fetcher { pass, deferred, .. } = &visit.walk.fetcher;
         (context.progress)(Event::Visited { site, requests: pass.requests, deferred: *deferred });
         Ok(ending)
@@ -110,7 +112,7 @@ impl<'a> Visit<'a> {
         };
         let unread: Vec<UrlId> = scans.iter().filter(is_unread).copied().collect();
         if !unread.is_empty() {
-            let (Self { mut walk, .. }, _) = Self::new(cx, 0, false)?;
+            let (Self { mut walk, .. }, _) = Self::new(cx, 0, false).await?;
             for id in unread {
                 walk.intake.doubts.believe(id);
                 walk.readings.start(&cx.record(id)?, None);
@@ -152,6 +154,7 @@ impl<'a> Visit<'a> {
 
     fn wind_up(
         &mut self,
+        (mut verdict, records): (Verdict, Vec<Record>),
         stopped_by: Option<Verdict>,
         inspection: Option<Inspection>,
         per_request: Option<std::time::Duration>,
@@ -164,7 +167,6 @@ impl<'a> Visit<'a> {
             None => Ending::CutShort,
         };
         let is_complete = matches!(ending, Ending::Complete);
-        let (mut verdict, records) = harvest::judge(walk)?;
         if let Some(event) = stopped_by.and_then(|verdict| verdict.event) {
             (verdict.event, verdict.is_sound) = (Some(event), false);
         }

@@ -27,7 +27,7 @@ impl Learnt for Rules {
 }
 
 /// The site's records. A URL that the allowlist no longer covers leaves the harvest, until a link lets it in again.
-pub(super) fn review(cx: SiteContext, scope: &Scope) -> Result<Vec<Record>> {
+pub(super) async fn review(cx: SiteContext<'_>, scope: &Scope<'_>) -> Result<Vec<Record>> {
     let reviewed = |record: Record| {
         let url = &record.url;
         let is_copy = || {
@@ -60,7 +60,8 @@ pub(super) fn review(cx: SiteContext, scope: &Scope) -> Result<Vec<Record>> {
             }
         }
     };
-    cx.store.write(|| cx.records()?.into_iter().map(reviewed).collect())
+    let records = cx.load_records().await?;
+    cx.store.write(|| records.into_iter().map(reviewed).collect())
 }
 
 /// What can be reached from the start URLs, the sitemaps and the feeds. While a start URL is dead, so can what the

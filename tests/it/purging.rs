@@ -76,9 +76,10 @@ fn a_purge_leaves_no_trace_but_the_news_that_its_rows_have_gone() {
     assert!(world.stdout(&["purge", "127.0.0.2", "--yes"]).contains("pages and documents: 3; versions: 4"));
     assert_eq!(traces(&world.path("data")), [""; 0]);
     drop(onlooker);
-    for feed in [["export", "--after", &seq], ["export", "--since", "2"]] {
+    // The exact feed also tells of the row that had gone already, as its reason has changed.
+    for (feed, count) in [(["export", "--after", &seq], 3), (["export", "--since", "2"], 2)] {
         let rows = world.json(&feed);
-        assert!(rows.len() == 2 && rows.iter().all(|row| row["gone_reason"] == "excluded"), "{rows:?}");
+        assert!(rows.len() == count && rows.iter().all(|row| row["gone_reason"] == "excluded"), "{rows:?}");
     }
     let report = world.stdout(&["report", "--run", "1"]);
     assert!(report.contains("since been purged") && !report.contains("Nothing was blocked"), "{report}");

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::event::Departure;
 use super::record::Record;
 use super::verdict::{Verdict, end_of};
-use super::words::{Absence, Outcome, UrlId};
+use super::words::{Absence, GoneReason, Outcome, UrlId};
 use crate::config::host_name;
 use crate::plan::revisit::LONGEST_WAIT;
 use crate::scope::is_sent_home;
@@ -149,6 +149,11 @@ impl<'a> Departures<'a> {
         })
     }
 
+    /// For one that [`has_lately_left_scope`]. When a start URL is mended, the old section leaves before the new is read.
+    pub fn of_out_of_scope(&self, record: &Record) -> Option<Leaving<'a>> {
+        self.to_same_text(record)
+    }
+
     /// A move without a redirect: the same text has lately appeared at one other address.
     fn to_same_text(&self, record: &Record) -> Option<Leaving<'a>> {
         let is_later = |other: &&&Record| {
@@ -157,11 +162,17 @@ impl<'a> Departures<'a> {
                 && other.standing.live_since > record.standing.live_since
                 && other.standing.live_since.is_some_and(|since| self.now.since(since) < LONGEST_OVERLAP)
         };
-        let mut heirs =
-            self.by_text.get(&record.traits.text_hash.filter(|_| record.is_live())?)?.iter().filter(is_later);
+        let hash = record.traits.text_hash.filter(|_| record.standing.live_since.is_some())?;
+        let mut heirs = self.by_text.get(&hash)?.iter().filter(is_later);
         let heir = *heirs.next().filter(|_| heirs.next().is_none())?;
         Some(Leaving { departure: Departure::Moved(heir.url.clone()), heir: Some(heir) })
     }
+}
+
+pub fn has_lately_left_scope(record: &Record, now: Timestamp) -> bool {
+    record.standing.gone_reason == Some(GoneReason::OutOfScope)
+        && record.check.outcome == Some(Outcome::Gone)
+        && record.standing.last_changed.is_some_and(|left| left.is_within(LONGEST_WAIT, now))
 }
 
 /// Most of a small site, or a quarter of a large one.

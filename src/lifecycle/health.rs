@@ -112,7 +112,10 @@ impl Diagnosis {
         }
         let of_start = |wanted: &[Sign]| {
             let start = starts().find(|start| wanted.contains(&verdict.sign(start.id)))?;
-            Self::of_start(start, end_of(start, &by_id), verdict.sign(start.id))
+            // The rest of the site answers, so a notice at this address is no outage.
+            let sign =
+                Some(verdict.sign(start.id)).filter(|sign| *sign != Sign::StandIn).unwrap_or(Sign::Missing);
+            Self::of_start(start, end_of(start, &by_id), sign)
         };
         if let Some(dead) = of_start(&[Sign::Missing, Sign::Elsewhere, Sign::Strayed, Sign::StandIn]) {
             return Some(dead);

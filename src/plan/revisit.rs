@@ -23,9 +23,11 @@ pub(super) const NEW: f32 = 5e4;
 /// Changes a day on a site of which nothing is known, and the URL-days of evidence that this counts for.
 const USUAL_RATE: f64 = 0.015;
 const USUAL_RATE_DAYS: f64 = 200.0;
-/// The site's rate counts as this many changes of a URL's own. It is small because rates are very
-/// uneven: most pages lie still, and one that has changed once is likely to change again.
-const SITE_WEIGHT: f64 = 0.25;
+/// On a usual site rates are very uneven: a page that has changed once goes on to change this many times as often
+/// as the mean. That guess counts for as much evidence as `UNEVENNESS_CHANGES` expected changes.
+const USUAL_UNEVENNESS: f64 = 5.0;
+const UNEVENNESS_CHANGES: f64 = 0.25;
+const LEAST_UNEVENNESS: f64 = 1.05;
 /// Evidence of a URL's rate fades over this many days, and of a site's over this many URL-days.
 const URL_MEMORY: f64 = 180.0;
 const SITE_MEMORY: f64 = 20_000.0;
@@ -92,6 +94,8 @@ pub struct SiteHistory {
     /// Whether the latest reading had dates.
     dated: bool,
     sitemap_requests: u32,
+    /// As `watch`, of the URLs that have been seen to change before.
+    repeats: Watch,
 }
 
 impl SiteHistory {
@@ -116,6 +120,15 @@ impl SiteHistory {
 
     fn rate(&self) -> f64 {
         self.watch.rate(USUAL_RATE * USUAL_RATE_DAYS, USUAL_RATE_DAYS)
+    }
+
+    /// How many changes of a URL's own the site's rate counts for: the shape of the gamma prior. Where one change
+    /// does not foretell another, a URL's own record means little.
+    fn weight(&self) -> f64 {
+        let rate = self.rate();
+        let unevenness =
+            self.repeats.rate(USUAL_UNEVENNESS * UNEVENNESS_CHANGES, UNEVENNESS_CHANGES / rate) / rate;
+        1.0 / (unevenness.clamp(LEAST_UNEVENNESS, USUAL_UNEVENNESS) - 1.0)
     }
 }
 
@@ -155,6 +168,9 @@ impl History {
                 }
                 if let (Some(old), Some(new)) = (self.last_modified, last_modified) {
                     site.header.judge(old != new, changed);
+                }
+                if self.watch.changes > 0.0 {
+                    site.repeats.add(now.days_since(before), changed, SITE_MEMORY);
                 }
                 self.watch.add(now.days_since(before), changed, URL_MEMORY);
                 site.watch.add(now.days_since(before), changed, SITE_MEMORY);
@@ -226,14 +242,15 @@ impl History {
 
     /// Changes a day: the mean of a gamma posterior, with the age counted as far as it is believed.
     fn rate(&self, site: &SiteHistory) -> f64 {
-        let site_days = SITE_WEIGHT / site.rate();
-        let plain = self.watch.rate(SITE_WEIGHT, site_days);
+        let weight = site.weight();
+        let site_days = weight / site.rate();
+        let plain = self.watch.rate(weight, site_days);
         let (age, credit) = match self.age {
             Some(Age::Header(days)) => (days, site.header.credit()),
             Some(Age::Sitemap(days)) => (days, site.sitemap.credit()),
             None => return plain,
         };
-        credit * self.watch.rate(SITE_WEIGHT + 1.0, site_days + f64::from(age)) + (1.0 - credit) * plain
+        credit * self.watch.rate(weight + 1.0, site_days + f64::from(age)) + (1.0 - credit) * plain
     }
 
     /// Whether an unmoved date in the sitemap says anything of this URL.

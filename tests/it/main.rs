@@ -73,6 +73,7 @@ mod versions;
 mod wall_signs;
 mod walls;
 mod worker;
+mod year;
 
 use std::path::PathBuf;
 

@@ -131,3 +131,24 @@ fn a_long_id_that_tells_records_apart_is_kept() {
     world.crawl();
     assert_eq!(world.live().len(), 26);
 }
+
+#[test]
+fn a_site_keeps_its_past_when_the_allowlist_follows_it_to_a_new_host() {
+    let world = harvested(4);
+    let (before, new_home) = (past(&world.row("/send/p2")), world.server(2));
+    new_home
+        .put("/offer/", Reply::page("SEND Local Offer", &link("/offer/two", "A topic")))
+        .put("/offer/two", guidance(2, ""));
+    let to = new_home.url("/offer/");
+    world.web.put("/robots.txt", Reply::text("")).handle(move |_| Some(Reply::redirect(301, &to)));
+    world.crawl_after(1);
+    assert_eq!((world.live().len(), world.health().as_str(), new_home.log().len()), (5, "moved", 0));
+
+    world.allowlist(&crate::harness::site("a", &new_home.url("/offer/"), ""));
+    world.crawl_after(9);
+    assert_eq!((world.live().len(), world.health().as_str()), (2, "thin"));
+    assert_eq!(
+        (past(&world.row("/offer/two")), &world.row("/send/p2")["gone_reason"]),
+        (before, &"moved".into())
+    );
+}

@@ -182,3 +182,16 @@ fn a_sitemap_that_fails_says_nothing_of_the_pages_that_only_it_lists() {
         (&"live".into(), true)
     );
 }
+
+#[test]
+fn the_page_that_an_outage_redirected_to_is_not_asked_for_once_it_is_over() {
+    let world = harvested(8);
+    world
+        .web
+        .put("/robots.txt", Reply::text(""))
+        .put("/holding/", Reply::page("Bear with us", "<p>Our engineers know.</p>"));
+    world.web.handle(|_| Some(Reply::redirect(302, "/holding/")));
+    world.crawl_after(1);
+    publish(&world, "/send/", 8, "");
+    assert_eq!([1, 40].map(|days| world.crawl_after(days).count("holding")), [0, 0]);
+}

@@ -49,7 +49,8 @@ pub(super) async fn open(walk: &mut Walk<'_>, had_harvest: bool) -> Result<Optio
         had_harvest && verdict.event.as_ref().is_some_and(|event| event.health == Health::Suspect);
     if !is_taken_over {
         for start in records.iter().filter(|start| {
-            starts.contains(&start.id) && matches!(verdict.sign(start.id), Sign::Missing | Sign::Strayed)
+            starts.contains(&start.id)
+                && matches!(verdict.sign(start.id), Sign::Missing | Sign::Strayed | Sign::StandIn)
         }) {
             look_from_home(walk, start)?;
         }

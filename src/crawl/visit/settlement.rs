@@ -9,7 +9,7 @@ use super::stock;
 use super::walk::Walk;
 use crate::config::{Conduct, Job};
 use crate::crawl::Result;
-use crate::lifecycle::departure::{A_WEEK, Departures, Leaving};
+use crate::lifecycle::departure::{A_WEEK, Departures, Leaving, has_lately_left_scope};
 use crate::lifecycle::health::Diagnosis;
 use crate::lifecycle::reach::{AwayLinks, Reach};
 use crate::lifecycle::verdict::Verdict;
@@ -98,7 +98,10 @@ fn settle_absences(
     mass_loss_since: Option<Timestamp>,
 ) -> Result<bool> {
     let departures = Departures::new(records, verdict, cx.now());
-    let is_open = |record: &&Record| record.check.run == Some(cx.run) && record.standing.state != State::Gone;
+    // One whose answer has yet to be read may have come back.
+    let is_open = |record: &&Record| {
+        record.check.run == Some(cx.run) && record.standing.state != State::Gone && record.unread().is_none()
+    };
     for (record, away) in
         records.iter().filter(is_open).filter_map(|record| Some((record, record.check.away.as_ref()?)))
     {
@@ -141,6 +144,7 @@ fn settle_unlinked(cx: SiteContext, records: &[Record], verdict: &Verdict, reach
         let is_pending = record.standing.state == State::New || record.check.trouble.is_some();
         let leaving = match record.is_live() {
             _ if is_linked => None,
+            false if has_lately_left_scope(record, cx.now()) => departures.of_out_of_scope(record),
             true => departures.of_unlinked(record),
             false => (is_pending && !marks_a_wall && record.check.run != Some(cx.run))
                 .then_some(Leaving { departure: Departure::Unlinked, heir: None }),

@@ -1,5 +1,7 @@
 //! Picking a site up where the last visit left it, under today's allowlist.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::discovery::Discovery;
@@ -11,7 +13,8 @@ use crate::crawl::Result;
 use crate::discover::{HOPS_FROM_HOME, platforms};
 use crate::extract;
 use crate::lifecycle::reach::{AwayLinks, Reach};
-use crate::lifecycle::{Departure, Event, Found, Record, State};
+use crate::lifecycle::verdict::end_of;
+use crate::lifecycle::{Departure, Event, Found, Record, State, UrlId};
 use crate::scope::{self, Admission, Scope};
 use crate::store::{Learnt, sha256};
 
@@ -73,9 +76,10 @@ pub(super) fn reach(
     away_links: AwayLinks,
 ) -> Result<Reach> {
     let starts = discovery.starts();
-    let dead = records.iter().filter(|record| {
-        starts.contains(&record.id) && record.check.away.is_some() && record.check.target().is_none()
-    });
+    let by_id = records.iter().map(|record| (record.id, record)).collect();
+    let dead = records
+        .iter()
+        .filter(|record| starts.contains(&record.id) && end_of(record, &by_id).check.away.is_some());
     let homes = dead.filter_map(|start| Some(discovery.urls.known(&start.url.join("/").ok()?)?.id));
     let is_listed = |record: &&Record| {
         record.found.in_sitemap || record.found.in_feed || platforms::is_listed_for_good(cx.site, &record.url)
@@ -156,6 +160,10 @@ pub(super) async fn queue_all_due(walk: &mut Walk<'_>) -> Result<()> {
     {
         cx.apply(orphan.id, Event::Due)?;
     }
-    let is_due = |record: &Record| record.is_live() || reach.contains(record.id);
+    // Live pages may have redirected to a notice. It is asked for again only if they still do.
+    let live = records.iter().filter(|record| record.is_live());
+    let targets: HashSet<UrlId> = live.filter_map(|record| record.check.target()).collect();
+    let is_notice = |record: &Record| record.check.trouble.is_some() && targets.contains(&record.id);
+    let is_due = |record: &Record| record.is_live() || (reach.contains(record.id) && !is_notice(record));
     walk.discovery.urls.queue(&records, is_due, walk.fetcher.requests_left())
 }

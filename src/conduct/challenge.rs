@@ -3,15 +3,15 @@
 //! Sites embed the same vendors' scripts in ordinary pages, and articles quote the walls' words, so
 //! few signs count alone. Most count only on a page that has next to nothing else.
 
-mod glance;
 mod lone_captcha;
 mod signs;
+mod summary;
 
-use glance::Glance;
 use signs::{
     BARE_CAPTCHA, COOKIE_TEST, DEMANDS, GUARD_SCRIPTS, HEADERS, NOTICES, UNNAMED_WALL, WAITING_TITLES,
     WALL_CODE,
 };
+use summary::Summary;
 
 use crate::markup;
 
@@ -26,12 +26,12 @@ pub fn recognise(status: u16, headers: &[(String, String)], body: &[u8]) -> Opti
     let is_refusal = !matches!(status, 200 | 300..=399 | 404 | 410);
     by_header(status, headers).or_else(|| {
         let html = String::from_utf8_lossy(&body[..body.len().min(MOST_BYTES)]);
-        by_glance(&html, is_refusal).or_else(|| lone_captcha::is_in(&html).then_some(BARE_CAPTCHA))
+        by_summary(&html, is_refusal).or_else(|| lone_captcha::is_in(&html).then_some(BARE_CAPTCHA))
     })
 }
 
-fn by_glance(html: &str, is_refusal: bool) -> Option<&'static str> {
-    let page = Glance::at(html, is_refusal).filter(|page| !page.is_robots_file())?;
+fn by_summary(html: &str, is_refusal: bool) -> Option<&'static str> {
+    let page = Summary::of(html, is_refusal).filter(|page| !page.is_robots_file())?;
     by_code(&page).or_else(|| by_notice(&page, is_refusal)).or_else(|| by_demand(&page, is_refusal))
 }
 
@@ -44,7 +44,7 @@ fn by_header(status: u16, headers: &[(String, String)]) -> Option<&'static str> 
     })
 }
 
-fn by_code(page: &Glance) -> Option<&'static str> {
+fn by_code(page: &Summary) -> Option<&'static str> {
     let own_code = WALL_CODE.iter().find(|(_, code)| page.code.contains(code));
     // A guard's script on a page that has no words, and loads no other script, is all there is to that page.
     let lone_guard = || {
@@ -62,7 +62,7 @@ fn by_code(page: &Glance) -> Option<&'static str> {
 }
 
 /// A page that is only a script to set a cookie and ask again. An app's shell has a title and scripts to load.
-fn is_cookie_test(page: &Glance) -> bool {
+fn is_cookie_test(page: &Summary) -> bool {
     let only_reloads = page.script_sources.is_empty() && page.code.contains("location.reload(");
     page.sets_cookie_and_leaves
         && page.links + page.fields == 0
@@ -71,7 +71,7 @@ fn is_cookie_test(page: &Glance) -> bool {
         && (page.title.is_empty() || page.is_headed_as_wall() || only_reloads)
 }
 
-fn by_notice(page: &Glance, is_refusal: bool) -> Option<&'static str> {
+fn by_notice(page: &Summary, is_refusal: bool) -> Option<&'static str> {
     // A limit on our rate is waited out, as any 429 is.
     if !is_refusal && page.is_furnished() || page.says("you are being rate limited") {
         return None;
@@ -80,7 +80,7 @@ fn by_notice(page: &Glance, is_refusal: bool) -> Option<&'static str> {
 }
 
 /// Walls of no known make: a CAPTCHA that guards no form, or a demand to prove that we are human.
-fn by_demand(page: &Glance, is_refusal: bool) -> Option<&'static str> {
+fn by_demand(page: &Summary, is_refusal: bool) -> Option<&'static str> {
     if page.fields > 0 {
         return None;
     }

@@ -15,7 +15,7 @@ use crate::extract::MediaType;
 use crate::large::{LARGE, Reservation, blocking};
 
 /// Enough of an error page or a redirect to tell whether it is a challenge.
-pub(super) const GLANCE: usize = 512 * 1024;
+pub(super) const ERROR_PAGE_BYTES: usize = 512 * 1024;
 const GZIP_SIGN: &[u8] = &[0x1f, 0x8b];
 
 /// How much of a body is wanted.

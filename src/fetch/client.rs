@@ -167,7 +167,7 @@ async fn receive(
         is_cut_short: false,
     };
     let reader = Reader {
-        extent: if response.is_success() { wanted } else { Extent::Beginning(body::GLANCE, time) },
+        extent: if response.is_success() { wanted } else { Extent::Beginning(body::ERROR_PAGE_BYTES, time) },
         content_type: response.content_type().map(Into::into),
         content_encoding: response.headers_named("content-encoding").collect::<Vec<_>>().join(","),
         started,

@@ -7,6 +7,7 @@ pub mod clock_error;
 pub mod departure;
 mod event;
 pub mod health;
+pub mod held;
 pub mod reach;
 mod record;
 pub mod rota;

@@ -9,7 +9,7 @@
 mod demand;
 pub mod revisit;
 pub mod schedule;
-mod witness;
+mod trust;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

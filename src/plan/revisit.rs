@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::witness::Witness;
+use super::trust::DateTrust;
 use crate::time::{DAY, Timestamp};
 
 /// Every URL is checked at least this often, where the budget allows it at all.
@@ -87,8 +87,8 @@ enum Age {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SiteHistory {
     watch: Watch,
-    sitemap: Witness,
-    header: Witness,
+    sitemap: DateTrust,
+    header: DateTrust,
     /// When a sitemap with dates was last read.
     dates_read: Option<Moment>,
     /// Whether the latest reading had dates.

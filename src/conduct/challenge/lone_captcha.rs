@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::glance::{MOST_LINKS, attributes};
 use super::signs::CAPTCHAS;
+use super::summary::{MOST_LINKS, attributes};
 use crate::markup::{self, Piece, Tag};
 
 /// An apology is one notice. Guidance that ends in such a form, to show an email address, has sections.

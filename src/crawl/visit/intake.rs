@@ -17,7 +17,7 @@ use crate::crawl::readers::Extracted;
 use crate::discover::traps::{self, Finds};
 use crate::discover::{Appraisal, Prose, Role, Source, aliases};
 use crate::extract::{PageFacts, fingerprint};
-use crate::lifecycle::verdict::{Edit, Held};
+use crate::lifecycle::held::{Edit, Held};
 use crate::lifecycle::{
     Absence, Event, Found, Judgement, Record, Shortfall, State, Traits, Trouble, Unread, UrlId,
 };

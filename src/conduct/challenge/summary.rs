@@ -11,7 +11,7 @@ const SCRIPT_ENDS: usize = 4096;
 
 /// What stands on a page. All text is in lower case, with single spaces.
 #[derive(Default)]
-pub struct Glance {
+pub struct Summary {
     pub title: String,
     heading: String,
     pub text: String,
@@ -32,9 +32,9 @@ pub struct Glance {
     has_landmarks: bool,
 }
 
-impl Glance {
+impl Summary {
     /// Nothing, for a page that is plainly no wall.
-    pub fn at(html: &str, is_refusal: bool) -> Option<Self> {
+    pub fn of(html: &str, is_refusal: bool) -> Option<Self> {
         if !is_refusal && is_plainly_a_page(html) {
             return None;
         }

@@ -24,13 +24,13 @@ impl<const WINDOW: u16> Share<WINDOW> {
 
 /// The record of one source of dates, against what fetches then showed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Witness {
+pub(super) struct DateTrust {
     changes_announced: Share<40>,
     unchanged_announced: Share<400>,
     announcements_true: Share<40>,
 }
 
-impl Witness {
+impl DateTrust {
     pub fn judge(&mut self, announced: bool, changed: bool) {
         if changed {
             self.changes_announced.count(announced);
@@ -61,7 +61,7 @@ impl Witness {
         (self.recall() - self.false_alarms()).max(0.0)
     }
 
-    /// Bayes' rule: the chance of a change, given what the witness said.
+    /// Bayes' rule: the chance of a change, given what the source said.
     pub fn revise(&self, chance: f64, announced: bool) -> f64 {
         let ratio = if announced {
             (self.recall() / self.false_alarms()).max(1.0)

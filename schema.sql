@@ -16,7 +16,9 @@ CREATE TABLE run (
 -- A closed run's report. Those still waiting are the outbox.
 CREATE TABLE report (
     run      INTEGER PRIMARY KEY REFERENCES run,
-    delivery TEXT NOT NULL,                  -- (unaddressed, waiting, sent)
+    delivery TEXT NOT NULL,                  -- (unaddressed, waiting, sent, refused)
+    owed_to  TEXT,                           -- JSON: the recipients who still wait for it, once others have it
+    refusal  TEXT,                           -- what the mail server said in refusing it, or one of its recipients
     json     TEXT NOT NULL,
     format   INTEGER NOT NULL DEFAULT 1      -- the store format that wrote it; later fields have defaults
 ) STRICT;
@@ -26,6 +28,13 @@ CREATE TABLE site (
     name           TEXT NOT NULL,
     kind           TEXT NOT NULL,
     job            TEXT NOT NULL,
+    -- These six are from the allowlist too, as the last crawl found it.
+    la_code        TEXT,
+    gss_code       TEXT,
+    urn            TEXT,
+    region         TEXT,
+    school_type    TEXT,
+    tags           TEXT NOT NULL DEFAULT '[]', -- JSON
     is_listed      INTEGER NOT NULL DEFAULT 1,
     has_left_harvest INTEGER NOT NULL DEFAULT 0, -- for another job, so the feed says that its URLs have gone
     landings       TEXT NOT NULL DEFAULT '[]', -- JSON: where its start URLs redirect to
@@ -35,8 +44,6 @@ CREATE TABLE site (
     -- Counts of its URLs after the last visit, so that listing sites never scans them.
     pages          INTEGER NOT NULL DEFAULT 0,
     documents      INTEGER NOT NULL DEFAULT 0,
-    blocked        INTEGER NOT NULL DEFAULT 0,
-    failed         INTEGER NOT NULL DEFAULT 0,
     oldest_check   INTEGER,                  -- of a live URL
     -- As the last visit found it. Staleness and exclusion are worked out when it is shown.
     health         TEXT NOT NULL DEFAULT 'unvisited',
@@ -44,6 +51,16 @@ CREATE TABLE site (
     health_detail  TEXT NOT NULL DEFAULT '',
     was_seen_whole INTEGER NOT NULL DEFAULT 0 -- its last visit was sound, and left nothing unchecked or unexplored
 ) STRICT;
+
+-- Sites that an operator has taken off the to-do list.
+CREATE TABLE mute (
+    site   TEXT PRIMARY KEY REFERENCES site,
+    health TEXT NOT NULL,                    -- the mute lapses when the site has any other
+    until  INTEGER
+) STRICT, WITHOUT ROWID;
+
+-- The DfE code for each name, id and code that an authority goes by.
+CREATE TABLE authority (key TEXT PRIMARY KEY, la_code TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
 -- What visits have learnt of a site. A value that does not decode is dropped, and learnt again.
 CREATE TABLE learnt (
@@ -79,6 +96,30 @@ CREATE TABLE host (
     trust_since  INTEGER
 ) STRICT, WITHOUT ROWID;
 
+-- Each host that a site has been visited on. A scan's site is ''.
+CREATE TABLE route (
+    id   INTEGER PRIMARY KEY,
+    site TEXT NOT NULL,
+    host TEXT NOT NULL,
+    UNIQUE (host, site)
+) STRICT;
+
+-- The request log.
+-- A row is written before its request is sent. With neither status nor error, gleaner was stopped before the answer.
+CREATE TABLE request (
+    id     INTEGER PRIMARY KEY,
+    time   INTEGER NOT NULL,
+    run    INTEGER,                          -- null for a scan, or for a check of the allowlist
+    route  INTEGER NOT NULL REFERENCES route ON DELETE CASCADE,
+    method TEXT NOT NULL,
+    url    TEXT NOT NULL,
+    status INTEGER,
+    bytes  INTEGER NOT NULL DEFAULT 0,
+    error  TEXT
+) STRICT;
+CREATE INDEX request_by_time ON request (time);
+CREATE INDEX request_by_route ON request (route, time);
+
 -- The last robots.txt of each origin, for `explain`. A crawl always reads it afresh.
 CREATE TABLE robots (
     origin      TEXT PRIMARY KEY,
@@ -94,6 +135,19 @@ CREATE TABLE body (
     size   INTEGER NOT NULL,
     zstd   BLOB NOT NULL
 ) STRICT;
+
+-- A large body is written a part at a time, so that no one write holds up the crawl. Its bytes are then body.zstd
+-- followed by these parts in order, each a whole zstd frame. The parts are written before the body's row.
+CREATE TABLE body_part (
+    sha256 BLOB NOT NULL,
+    number INTEGER NOT NULL,                 -- from 1
+    zstd   BLOB NOT NULL,
+    PRIMARY KEY (sha256, number)
+) STRICT;
+
+CREATE TRIGGER body_takes_its_parts AFTER DELETE ON body BEGIN
+    DELETE FROM body_part WHERE sha256 = old.sha256;
+END;
 
 -- What OCR has read of each picture in a body, so that a long scan carries on where it stopped.
 CREATE TABLE recognition (
@@ -150,7 +204,15 @@ CREATE TABLE url (
     last_changed   INTEGER,
     unlinked_since INTEGER,
     unreachable_since INTEGER,
+
+    -- Its entry in the catalogue, which is brought up to date whenever it is given a `seq`.
     document_type  TEXT NOT NULL DEFAULT 'other', -- src/catalogue/document_type.rs has the values
+    site_kind      TEXT,
+    la_code        TEXT,                     -- its site's, or that of the council that a decision is about
+    topics         INTEGER NOT NULL DEFAULT 0, -- a bit for each; see src/catalogue/topic.rs
+    period         TEXT,
+    says_withdrawn INTEGER NOT NULL DEFAULT 0,
+    content_hash   BLOB,                     -- exported as text_hash: of the current version's words, or else its bytes
 
     -- Its last check.
     run            INTEGER,                  -- the last to deal with it
@@ -201,15 +263,41 @@ CREATE INDEX url_reports ON url (site, media_type) WHERE document_type = 'send_i
 CREATE INDEX url_by_original ON url (alias_of) WHERE alias_of IS NOT NULL;
 CREATE INDEX url_unread ON url (site) WHERE unread IS NOT NULL;
 CREATE INDEX url_challenged ON url (host, challenged_at) WHERE challenged_at IS NOT NULL;
+CREATE INDEX url_by_entry ON url (site, seq, state, site_kind, la_code, document_type, topics) WHERE seq IS NOT NULL;
+CREATE INDEX url_by_successor ON url (moved_to, site) WHERE gone_reason = 'superseded';
+CREATE INDEX url_cleared ON url (cleared_run) WHERE cleared_run IS NOT NULL;
+CREATE INDEX url_starts ON url (site) WHERE admission = 'start';
+-- The pages whose links a visit could not see, for the list of schools.
+CREATE INDEX url_unseen ON url (site) WHERE needs_browser OR (outcome = 'redirected' AND target IS NULL);
+
+-- Entries that rows once had, so that a filtered feed can say that a row has left it.
+CREATE TABLE former_entry (
+    url           INTEGER NOT NULL REFERENCES url ON DELETE CASCADE,
+    until_seq     INTEGER NOT NULL,          -- the head of the feed when it ended
+    site          TEXT NOT NULL,
+    site_kind     TEXT NOT NULL,
+    la_code       TEXT,
+    document_type TEXT NOT NULL,
+    topics        INTEGER NOT NULL
+) STRICT;
+CREATE INDEX former_entry_by_url ON former_entry (url);
+CREATE TRIGGER entry_ends AFTER UPDATE OF site_kind, la_code, document_type, topics ON url
+WHEN old.site_kind IS NOT NULL AND (old.site_kind != new.site_kind OR old.la_code IS NOT new.la_code
+                                    OR old.document_type != new.document_type OR old.topics & ~new.topics)
+BEGIN
+    INSERT INTO former_entry SELECT old.id, seq, old.site, old.site_kind, old.la_code, old.document_type, old.topics FROM store;
+END;
 
 -- One row, about the store as a whole.
 CREATE TABLE store (
     seq         INTEGER NOT NULL,            -- the last given out; it never goes back, even after a purge
     indexed_seq INTEGER NOT NULL,            -- how far along the feed the search index has come
     exclusions  BLOB,                        -- a hash of those last applied, and of the run before that
-    key_version INTEGER NOT NULL DEFAULT 0   -- of the rules that made each url.key
+    key_version INTEGER NOT NULL DEFAULT 0,  -- of the rules that made each url.key
+    topic_words TEXT,                        -- JSON: the maintainers' own
+    catalogued_by BLOB                       -- a hash of the rules and words behind every entry in the catalogue
 ) STRICT;
-INSERT INTO store VALUES (0, 0, NULL, 0);
+INSERT INTO store (seq, indexed_seq) VALUES (0, 0);
 
 -- The in-scope URLs that a page links to, as packed ids after a byte for their version.
 CREATE TABLE links (
@@ -230,6 +318,8 @@ CREATE TABLE skipped (
     PRIMARY KEY (site, url)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX skipped_by_page ON skipped (found_on);
+CREATE INDEX skipped_suggestions ON skipped (site, url, host, reason, is_send, is_document)
+    WHERE reason = 'unlisted_host' AND (is_send OR is_document);
 -- The few that could be a school's SEND information report.
 CREATE INDEX skipped_reports ON skipped (site, text, found_on)
     WHERE reason = 'unlisted_host' AND (text LIKE '%report%' OR url LIKE '%report%');
@@ -287,10 +377,29 @@ CREATE TABLE change (
 CREATE INDEX change_by_url ON change (url);
 CREATE INDEX change_by_kind ON change (run, kind);
 
--- The words of each live URL, by the URL's id. `tags` has a token each for its site and its type.
-CREATE VIRTUAL TABLE search USING fts5 (
-    title, text, tags, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
-);
+-- The search index. src/search/segment.rs describes its values. It follows the feed, and is made again from
+-- the versions if these three tables are emptied and store.indexed_seq is set to 0.
+
+-- The index of one batch of URLs.
+CREATE TABLE search_segment (
+    id        INTEGER PRIMARY KEY,
+    urls      INTEGER NOT NULL,              -- those that search_entry no longer places here are stale
+    passages  INTEGER NOT NULL,
+    directory BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE search_block (
+    id       INTEGER PRIMARY KEY,            -- the segment's id times 2048, plus the block's number
+    postings BLOB NOT NULL
+) STRICT;
+
+-- The segment that holds each live URL's current text.
+CREATE TABLE search_entry (
+    url     INTEGER PRIMARY KEY REFERENCES url ON DELETE CASCADE,
+    segment INTEGER NOT NULL REFERENCES search_segment,
+    starts  BLOB NOT NULL                    -- the byte at which each passage begins
+) STRICT;
+CREATE INDEX search_entry_by_segment ON search_entry (segment);
 
 -- The audit, monitor and profile jobs.
 
@@ -330,7 +439,11 @@ CREATE TABLE finding (
     is_change INTEGER NOT NULL,              -- changes are kept; each visit replaces the rest
     detail    TEXT NOT NULL,
     element   TEXT,
-    fix       TEXT
+    fix       TEXT,
+    found_at  INTEGER NOT NULL DEFAULT 0,    -- when its page was last seen to be so
+    repeats   TEXT NOT NULL DEFAULT '[]',    -- JSON: the further elements with the same fault
+    versions  TEXT,                          -- JSON: the two that a change of text lies between
+    open_until INTEGER                       -- when a vacancy closes
 ) STRICT;
 CREATE INDEX finding_by_site ON finding (site, run);
 CREATE INDEX finding_by_url ON finding (url);

@@ -1,5 +1,8 @@
 //! A polite, incremental document harvester. `docs/architecture.md` is the map.
 
+// A visit is a deep nest of futures, whose layout the compiler must work out.
+#![recursion_limit = "256"]
+
 pub mod canonical;
 pub mod catalogue;
 pub mod charset;

@@ -139,6 +139,8 @@ fn allow_for_wrong_clock(
             )
         }
         Some(ClockError::IsBehind(span)) => {
+            // The true time is unknown, so an interrupted run is taken to be too old to resume.
+            let span = span + RESUMABLE_FOR;
             around.network.clock = clock.put_forward(span);
             options.deadline = options.deadline.map(|deadline| deadline + span);
             Some(format!(

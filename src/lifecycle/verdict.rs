@@ -192,11 +192,14 @@ impl<'a> Answers<'a> {
         if end.id != record.id && (leads_home(&end.url) || (self.is_funnel(end.id) && !record.is_start())) {
             return Sign::Missing;
         }
+        let was_guidance = record.standing.live_since.is_some() && record.traits.mentions_send;
         match (self.held.get(end.id), end.check.outcome, &end.check.away) {
             (Some(held), ..) => match held.edit {
                 Some(edit) if edit.replaces_document => Sign::Missing,
                 Some(edit) if edit.keeps_most_words => Sign::Intact,
-                _ if record.is_live() && record.traits.mentions_send && !held.mentions_send => Sign::Strayed,
+                _ if was_guidance && (record.is_live() || held.is_wanted) && !held.mentions_send => {
+                    Sign::Strayed
+                }
                 _ => Sign::Rewritten,
             },
             (None, None | Some(Outcome::Pending | Outcome::Deferred), _) => Sign::Unknown,

@@ -151,9 +151,9 @@ impl Store {
             let (shown, whole) = self.stripped(url, text.reading)?;
             let differs_for_readers = self.optional(
                 "SELECT 1 FROM version JOIN url ON url.id = version.url AND url.version = number AND state = 'live'
-                 WHERE version.id = ? AND (text, title, text_status, text_detail, page_starts, language, licence)
-                                          IS NOT (?, ?, ?, ?, ?, ?, ?)",
-                params![version, shown, title, status, detail, Json(page_starts), language, licence],
+                 WHERE version.id = ? AND (text, title, text_status, text_detail, page_starts, created, modified, language, licence)
+                                          IS NOT (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                params![version, shown, title, status, detail, Json(page_starts), created, modified, language, licence],
                 |_| Ok(()),
             )?;
             self.execute(

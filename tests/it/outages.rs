@@ -195,3 +195,28 @@ fn the_page_that_an_outage_redirected_to_is_not_asked_for_once_it_is_over() {
     publish(&world, "/send/", 8, "");
     assert_eq!([1, 40].map(|days| world.crawl_after(days).count("holding")), [0, 0]);
 }
+
+#[test]
+fn one_page_that_turns_into_what_any_address_gets_keeps_its_text() {
+    let world = harvested(6);
+    let any = || Reply::page("All change", "<p>Try our search.</p>");
+    world.web.put("/send/p3", any()).handle(move |request| request.target.contains("missing").then(any));
+    assert_eq!(world.crawl_after(1).failed(), ["not_found /send/p3"]);
+    assert_eq!((world.live().len(), world.count_with("Try our search")), (7, 0));
+}
+
+#[test]
+fn a_site_that_was_taken_over_while_it_was_excluded_does_not_come_back() {
+    let world = harvested(6);
+    world.start_at("/send/", "[[excluded]]\nhost = \"127.0.0.1\"\nreason = \"It asked\"");
+    world.crawl_after(1);
+    world.start_at("/send/", "");
+    world.web.put("/robots.txt", Reply::text("")).handle(|request| {
+        Some(Reply::page(
+            "Cheap loans",
+            &Prose::new(request.target.bytes().map(u64::from).sum()).paragraphs(5),
+        ))
+    });
+    world.crawl_after(1);
+    assert_eq!((world.live().len(), world.health().as_str()), (0, "suspect"));
+}

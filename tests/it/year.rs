@@ -182,10 +182,10 @@ fn rows(store: &Store, selection: Selection) -> Vec<Value> {
     rows
 }
 
-/// A row less the fields that may change with no entry in the feed.
+/// A row less the one field that may change with no entry in the feed.
 fn lasting(row: &Value) -> Value {
     let mut row = row.clone();
-    row.as_object_mut().unwrap().retain(|name, _| !["last_checked", "found_on"].contains(&name.as_str()));
+    row["last_checked"].take();
     row
 }
 

@@ -58,7 +58,7 @@ impl<'a> Doubts<'a> {
             held,
             believed: HashSet::new(),
             replacements: HashMap::new(),
-            had_harvest: records.iter().any(Record::is_live),
+            had_harvest: published.clone().next().is_some(),
             familiar: published
                 .map(|record| host_name(&record.url))
                 .collect::<HashSet<_>>()

@@ -10,7 +10,7 @@ use super::doubts::Doubts;
 use super::furniture::Furniture;
 use super::site_context::SiteContext;
 use super::stand_ins::{self, discarded};
-use super::twins::Twins;
+use super::twins::{self, Twins};
 use crate::conduct::directives::Directives;
 use crate::crawl::Result;
 use crate::crawl::readers::Extracted;
@@ -169,10 +169,12 @@ impl<'a> Intake<'a> {
                 stand_ins::of_unreadable(extracted, current).filter(|_| !readers.will_try_ocr(extracted))
             );
         };
-        // A start page or home page may be what unknown addresses get.
-        let is_catch_all = !record.is_start()
-            && !scope::is_home(&record.url)
-            && self.twins.is_catch_all(&record.url, &reading.text);
+        // A start page or home page may itself be what unknown addresses get.
+        let is_way_in = record.is_start() || scope::is_home(&record.url);
+        let is_catch_all = self.twins.is_catch_all(&record.url, &reading.text)
+            && (!is_way_in
+                || (!scope::is_home(&record.url)
+                    && twins::has_lost_its_subject(self.cx, record, &reading.text)));
         if let Some(judgement) = stand_ins::of_page(record, extracted, facts, is_catch_all) {
             if matches!(judgement, Judgement::Discarded { absence: Some(_), .. })
                 && record.standing.version == 0

@@ -23,7 +23,7 @@ use crate::scope;
 use crate::store::Learnt;
 use crate::time::Timestamp;
 
-/// Asked for once, and only when several addresses have given the same page.
+/// Asked for at most once a visit, and only when a page looks like what any address would get.
 const MADE_UP_NAME: &str = "checking-how-missing-pages-are-answered";
 /// Two addresses for one page are common enough. More are suspicious.
 const SUSPICIOUS_REPEATS: usize = 2;
@@ -166,7 +166,8 @@ impl<'a> Twins<'a> {
         self.catch_all.0.is_some()
     }
 
-    /// Finds out what an unknown address gets, if several have given this text or what was learnt is old.
+    /// Finds out what an unknown address gets, if several have given this text, if it looks like a stand-in, or if
+    /// what was learnt is old.
     pub async fn test_for_catch_all(
         &mut self,
         fetcher: &mut Fetcher<'a>,
@@ -179,7 +180,11 @@ impl<'a> Twins<'a> {
             self.others(record, hash).map(|(_, url)| url).filter(is_elsewhere).collect();
         let is_due = match self.catch_all.0.filter(|_| self.is_catch_all(&record.url, text)) {
             Some((_, at)) => !at.is_within(LONGEST_WAIT, self.cx.now()),
-            None => elsewhere.len() >= SUSPICIOUS_REPEATS || elsewhere.iter().any(|url| scope::is_home(url)),
+            None => {
+                elsewhere.len() >= SUSPICIOUS_REPEATS
+                    || elsewhere.iter().any(|url| scope::is_home(url))
+                    || has_lost_its_subject(self.cx, record, text)
+            }
         };
         // A page may answer to any slug after its own path, so the test is made near the top of the site.
         let top =
@@ -236,6 +241,15 @@ impl<'a> Twins<'a> {
             cx.learn(&self.catch_all)
         })
     }
+}
+
+/// Whether a harvested page that spoke of SEND has become a brief one that does not.
+pub(super) fn has_lost_its_subject(cx: SiteContext, record: &Record, text: &str) -> bool {
+    const LONGEST_NOTICE: usize = 1000;
+    record.standing.live_since.is_some()
+        && record.traits.mentions_send
+        && text.len() < LONGEST_NOTICE
+        && !cx.context.vocabulary.mentions_send(text)
 }
 
 /// Such a page may quote the path that was asked for.

@@ -75,3 +75,131 @@ UPDATE url SET target = (SELECT id FROM url AS moved WHERE moved.key = url.leads
 WHERE leads_to IS NOT NULL;
 CREATE INDEX url_by_original ON url (alias_of) WHERE alias_of IS NOT NULL;
 CREATE INDEX url_unread ON url (site) WHERE unread IS NOT NULL;
+
+-- The catalogue. The first command to read the store fills it in.
+ALTER TABLE site ADD COLUMN la_code TEXT;
+ALTER TABLE site ADD COLUMN gss_code TEXT;
+ALTER TABLE site ADD COLUMN urn TEXT;
+ALTER TABLE site ADD COLUMN region TEXT;
+ALTER TABLE site ADD COLUMN school_type TEXT;
+ALTER TABLE site ADD COLUMN tags TEXT NOT NULL DEFAULT '[]';
+
+CREATE TABLE authority (key TEXT PRIMARY KEY, la_code TEXT NOT NULL) STRICT, WITHOUT ROWID;
+
+ALTER TABLE store ADD COLUMN topic_words TEXT;
+ALTER TABLE store ADD COLUMN catalogued_by BLOB;
+
+ALTER TABLE url ADD COLUMN site_kind TEXT;
+ALTER TABLE url ADD COLUMN la_code TEXT;
+ALTER TABLE url ADD COLUMN topics INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE url ADD COLUMN period TEXT;
+ALTER TABLE url ADD COLUMN says_withdrawn INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE url ADD COLUMN content_hash BLOB;
+CREATE INDEX url_by_entry ON url (site, seq, state, site_kind, la_code, document_type, topics) WHERE seq IS NOT NULL;
+
+CREATE TABLE former_entry (
+    url           INTEGER NOT NULL REFERENCES url ON DELETE CASCADE,
+    until_seq     INTEGER NOT NULL,
+    site          TEXT NOT NULL,
+    site_kind     TEXT NOT NULL,
+    la_code       TEXT,
+    document_type TEXT NOT NULL,
+    topics        INTEGER NOT NULL
+) STRICT;
+CREATE INDEX former_entry_by_url ON former_entry (url);
+CREATE TRIGGER entry_ends AFTER UPDATE OF site_kind, la_code, document_type, topics ON url
+WHEN old.site_kind IS NOT NULL AND (old.site_kind != new.site_kind OR old.la_code IS NOT new.la_code
+                                    OR old.document_type != new.document_type OR old.topics & ~new.topics)
+BEGIN
+    INSERT INTO former_entry SELECT old.id, seq, old.site, old.site_kind, old.la_code, old.document_type, old.topics FROM store;
+END;
+
+CREATE INDEX url_by_successor ON url (moved_to, site) WHERE gone_reason = 'superseded';
+
+-- Search. The index is made again from the versions.
+DROP TABLE search;
+UPDATE store SET indexed_seq = 0;
+
+CREATE TABLE search_segment (
+    id        INTEGER PRIMARY KEY,
+    urls      INTEGER NOT NULL,
+    passages  INTEGER NOT NULL,
+    directory BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE search_block (
+    id       INTEGER PRIMARY KEY,
+    postings BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE search_entry (
+    url     INTEGER PRIMARY KEY REFERENCES url ON DELETE CASCADE,
+    segment INTEGER NOT NULL REFERENCES search_segment,
+    starts  BLOB NOT NULL
+) STRICT;
+CREATE INDEX search_entry_by_segment ON search_entry (segment);
+
+-- The to-do list, the outbox and the request log.
+CREATE TABLE mute (
+    site   TEXT PRIMARY KEY REFERENCES site,
+    health TEXT NOT NULL,
+    until  INTEGER
+) STRICT, WITHOUT ROWID;
+
+ALTER TABLE site DROP COLUMN blocked;
+ALTER TABLE site DROP COLUMN failed;
+
+CREATE INDEX url_cleared ON url (cleared_run) WHERE cleared_run IS NOT NULL;
+CREATE INDEX url_starts ON url (site) WHERE admission = 'start';
+CREATE INDEX skipped_suggestions ON skipped (site, url, host, reason, is_send, is_document)
+    WHERE reason = 'unlisted_host' AND (is_send OR is_document);
+
+ALTER TABLE report ADD COLUMN owed_to TEXT;
+ALTER TABLE report ADD COLUMN refusal TEXT;
+
+CREATE TABLE route (
+    id   INTEGER PRIMARY KEY,
+    site TEXT NOT NULL,
+    host TEXT NOT NULL,
+    UNIQUE (host, site)
+) STRICT;
+
+CREATE TABLE request (
+    id     INTEGER PRIMARY KEY,
+    time   INTEGER NOT NULL,
+    run    INTEGER,
+    route  INTEGER NOT NULL REFERENCES route ON DELETE CASCADE,
+    method TEXT NOT NULL,
+    url    TEXT NOT NULL,
+    status INTEGER,
+    bytes  INTEGER NOT NULL DEFAULT 0,
+    error  TEXT
+) STRICT;
+CREATE INDEX request_by_time ON request (time);
+CREATE INDEX request_by_route ON request (route, time);
+
+-- The other jobs.
+ALTER TABLE finding ADD COLUMN found_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE finding ADD COLUMN repeats TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE finding ADD COLUMN versions TEXT;
+ALTER TABLE finding ADD COLUMN open_until INTEGER;
+UPDATE finding SET found_at = coalesce(
+    (SELECT last_checked FROM url WHERE id = finding.url AND NOT is_change AND rule NOT IN ('blocked', 'no_answer')),
+    (SELECT started_at FROM run WHERE id = finding.run), 0);
+UPDATE finding SET versions = (
+    SELECT json_array(number - 1, number) FROM version WHERE url = finding.url AND run = finding.run AND number > 1)
+WHERE rule = 'text_changed';
+
+CREATE INDEX url_unseen ON url (site) WHERE needs_browser OR (outcome = 'redirected' AND target IS NULL);
+
+-- Large bodies.
+CREATE TABLE body_part (
+    sha256 BLOB NOT NULL,
+    number INTEGER NOT NULL,
+    zstd   BLOB NOT NULL,
+    PRIMARY KEY (sha256, number)
+) STRICT;
+
+CREATE TRIGGER body_takes_its_parts AFTER DELETE ON body BEGIN
+    DELETE FROM body_part WHERE sha256 = old.sha256;
+END;

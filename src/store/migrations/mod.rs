@@ -7,14 +7,7 @@ use super::{Result, Store, UrlId};
 use crate::canonical::{self, identity};
 
 pub(super) const FORMAT_VERSION: u32 = 2;
-pub(super) const SCHEMA: &str = concat!(
-    include_str!("../../../schema.sql"),
-    include_str!("catalogue.sql"),
-    include_str!("search.sql"),
-    include_str!("morning.sql"),
-    include_str!("console.sql"),
-    include_str!("safety.sql")
-);
+pub(super) const SCHEMA: &str = include_str!("../../../schema.sql");
 
 impl Store {
     pub(super) fn format(&self) -> Result<u32> {
@@ -35,18 +28,11 @@ impl Store {
             let found = self.format()?;
             match found {
                 0 => self.db.execute_batch(SCHEMA)?,
-                1 => self.db.execute_batch(concat!(
-                    include_str!("1-to-2.sql"),
-                    include_str!("catalogue.sql"),
-                    include_str!("search.sql"),
-                    include_str!("morning.sql"),
-                    include_str!("console.sql"),
-                    include_str!("safety.sql")
-                ))?,
+                1 => {
+                    self.db.execute_batch(include_str!("1-to-2.sql"))?;
+                    self.mend_lost_versions()?;
+                }
                 _ => {}
-            }
-            if found == 1 {
-                self.mend_lost_versions()?;
             }
             self.db.pragma_update(None, "user_version", FORMAT_VERSION)?;
             self.make_keys_again()

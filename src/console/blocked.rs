@@ -80,7 +80,11 @@ pub fn main_figures(counts: TroubleCounts, all: &Href) -> Vec<Figure> {
         List::Failed => counts.failed > 0 || counts.on_dead_hosts == 0,
         List::New | List::Cleared => false,
     };
-    List::iter().filter(is_given).map(|list| list.figure(counts, all)).collect()
+    let figure = |list: List| match list {
+        List::Unanswered => Figure { name: "Of those, no answer".into(), ..list.figure(counts, all) },
+        _ => list.figure(counts, all),
+    };
+    List::iter().filter(is_given).map(figure).collect()
 }
 
 #[derive(Clone, Copy)]

@@ -128,7 +128,9 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
     let figures = figures(view, &filter, &all)?;
     let shown = figures.iter().find(|figure| figure.is_shown).unwrap_or(&figures[0]);
     let pager = Pager::of_size(CHANGES_TO_A_PAGE, &shown.list, query.page, shown.count);
-    let list = ChangeList::with_diffs(view, view.store.changes(&filter, pager.window())?)?;
+    // The query would go through the whole run to find that there are none.
+    let changes = if shown.count == 0 { Vec::new() } else { view.store.changes(&filter, pager.window())? };
+    let list = ChangeList::with_diffs(view, changes)?;
     let sites = (view.allowlist.sites.len() <= SITES_OFFERED).then(|| {
         let listed = view.allowlist.sites.iter().map(|site| (site.id.clone(), site.name.clone()));
         let mut sites: Vec<_> = listed.chain(site).collect();

@@ -14,7 +14,7 @@ use strum::IntoEnumIterator;
 
 use super::edits::{self, Action, Fields, Origin, Refused};
 use super::health::cause;
-use super::wording::with_code;
+use super::wording::with_links;
 use super::{Answer, Console, Error, Page, Result, Tab, View, overview, site, sites, suggestions};
 use crate::config::{Job, Site, SiteKind, host_name};
 use crate::estate::Standing;

@@ -81,7 +81,7 @@ impl From<String> for Refused {
 
 impl From<config::Error> for Refused {
     fn from(fault: config::Error) -> Self {
-        Self(fault.to_string())
+        Self(format!("{} (in {})", fault.message.trim_end_matches('.'), fault.file.display()))
     }
 }
 

@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::View;
 use super::edits::Origin;
-use super::wording::{sentence, with_code};
+use super::wording::{sentence, with_links};
 use crate::estate::{Remedy, Standing, Task};
 use crate::lifecycle::health::Health;
 use crate::maintain::edit::Change;

@@ -18,7 +18,7 @@ use crate::store::{ChangeFilter, Run, Window};
 const RUNS_CHARTED: u32 = 14;
 const CHANGES_SHOWN: Window = Window { skip: 0, take: 5 };
 /// The tasks in view, and those folded away below them. The list of sites has any more.
-const TASKS_SHOWN: usize = 10;
+const TASKS_SHOWN: usize = 6;
 const TASKS_FOLDED: usize = 200;
 
 #[derive(Default, Deserialize)]

@@ -8,7 +8,7 @@ use strum::{Display, EnumIter, IntoEnumIterator};
 
 use super::health::cause;
 use super::links::{Figure, Figures, Href, PageNumber, Pager};
-use super::wording::{counted, with_code};
+use super::wording::{counted, with_code, with_links};
 use super::{Page, Result, Tab, View};
 use crate::config::{HostPattern, Job, SiteKind};
 use crate::estate::Standing;

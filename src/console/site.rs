@@ -7,7 +7,7 @@ use strum::Display;
 use super::edits::Origin;
 use super::health::{TaskLine, cause, tag};
 use super::links::{Figure, Figures, Href, PageNumber, Pager};
-use super::wording::{described, with_code};
+use super::wording::{described, with_links};
 use super::{Page, Result, Tab, View, blocked};
 use crate::config::{Job, Site};
 use crate::estate::Standing;

@@ -6,7 +6,7 @@ use strum::{Display, EnumIter, IntoEnumIterator};
 
 use super::health::{cause, label, tag};
 use super::links::{Href, PageNumber, Pager};
-use super::wording::{ago, counted, number, with_code};
+use super::wording::{ago, counted, number, span, with_code};
 use super::{Page, Result, Tab, View};
 use crate::config::Job;
 use crate::estate::Standing;

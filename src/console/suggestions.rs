@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::health::in_words;
 use super::links::{Href, PageNumber, Pager};
+use super::wording::with_links;
 use super::{Page, Result, Tab, View};
 use crate::estate::invocation;
 use crate::maintain::suggest::{Kind, Suggestion, suggestions};

@@ -104,8 +104,11 @@ impl Store {
     }
 
     pub fn explain_emptiness(&self, site: &str, why: &str) -> Result<()> {
-        self.execute("UPDATE site SET health_detail = ? WHERE id = ? AND health = 'empty'", [why, site])
-            .map(drop)
+        self.execute(
+            "UPDATE site SET health_detail = ? WHERE id = ? AND health IN ('empty', 'thin')",
+            [why, site],
+        )
+        .map(drop)
     }
 
     pub fn save_whole(&self, site: &str, was_seen_whole: bool) -> Result<()> {

@@ -9,6 +9,8 @@ use crate::harness::console::{Console, select, words};
 use crate::harness::{World, hub, plain_page, site};
 
 const WALL: &str = "<title>Just a moment...</title><script>window._cf_chl_opt = {}</script>";
+const SHELL: &str =
+    "<div id=root></div><script src=/missing.js></script><noscript>Enable JavaScript.</noscript>";
 
 /// A sound section of `count` pages and a policy, whose words depend on `edition`.
 fn publish(server: &Server, count: usize, edition: usize) {
@@ -60,13 +62,17 @@ fn only_a_whole_and_healthy_night_looks_like_one() {
     world.crawl();
     assert!(verdict("bad").contains("our network"));
     let figures = console.texts("/", ".figures a");
-    assert!(figures.contains(&"4 No answer".into()) && !figures.contains(&"0 Failed".into()), "{figures:?}");
+    assert!(
+        figures.contains(&"4 Of those, no answer".into()) && !figures.contains(&"0 Failed".into()),
+        "{figures:?}"
+    );
 }
 
 #[test]
 fn the_overview_has_the_reports_to_do_list_and_sites_say_why_they_are_empty() {
     let world = World::new();
-    let servers = councils(&world, 5);
+    let servers = councils(&world, 6);
+    servers[5].put("/send/", Reply::html(SHELL));
     servers[0].put("/send/", Reply::redirect(301, &world.web.url("/send/")));
     servers[1].put("/send/", Reply::status(403));
     silence(&servers[2]);
@@ -77,12 +83,15 @@ fn the_overview_has_the_reports_to_do_list_and_sites_say_why_they_are_empty() {
     let todo = report["todo"].as_array().unwrap();
     let names: Vec<_> =
         todo.iter().map(|task| format!("Council {}", task["site"].as_str().unwrap())).collect();
-    assert_eq!((console.texts("/", ".todo .name"), names.len()), (names, 3));
+    assert_eq!((console.texts("/", ".todo .name"), names.len()), (names, 4));
     let command = &console.texts("/", ".todo .command")[0];
     assert!(todo[0]["command"].as_str().unwrap().ends_with(command.strip_prefix("gleaner").unwrap()));
 
     let by_health = console.texts("/sites?sort=health", "tbody td:first-of-type");
-    assert_eq!(by_health, ["Moved", "Blocked", "Down", "Excluded", "OK"]);
+    assert_eq!([&by_health[..3], &by_health[4..]].concat(), ["Moved", "Blocked", "Down", "Excluded", "OK"]);
+    // With Chromium its scripts show nothing, and without it they are not run.
+    let why = console.texts("/sites?q=s5", ".cause").concat();
+    assert!(why.contains("scripts"), "{why}");
     for (health, why) in [("moved", world.web.url("/send/")), ("excluded", "the owner asked".into())] {
         let rows = console.texts(&format!("/sites?health={health}"), "tbody tr");
         assert!(rows.len() == 1 && rows[0].contains(&why), "{rows:?}");
@@ -166,9 +175,6 @@ fn no_report_is_found_only_after_a_whole_and_unhindered_visit() {
     let world = World::new();
     let home = |more: &str| Reply::page("Welcome", &format!("<p>We are a friendly school.</p>{more}"));
     let send_link = link("/send", "SEND");
-    let shell = Reply::html(
-        "<div id=root></div><script src=/missing.js></script><noscript>Enable JavaScript.</noscript>",
-    );
     let schools: [(&str, Reply, Reply); 11] = [
         ("missing", home(&send_link), plain_page("how we help with SEND")),
         ("missing", home(&link("/gone", "SEND policy")), Reply::status(404)),
@@ -177,7 +183,7 @@ fn no_report_is_found_only_after_a_whole_and_unhindered_visit() {
         ("unread", home(&send_link), Reply::redirect(301, &world.web.url("/send"))),
         ("unread", home(&link(&world.web.url("/ours"), "SEND")), Reply::status(404)),
         ("unread", Reply::redirect(301, &world.web.url("/")), Reply::status(404)),
-        ("unread", shell, Reply::status(404)),
+        ("unread", Reply::html(SHELL), Reply::status(404)),
         ("unlisted", home(&link(&world.web.url("/d/81"), "SEN Information Report")), Reply::status(404)),
         ("found", home(&link("/send", "SEND report")), Reply::pdf("SEND Information Report", "How we help.")),
         ("unread", home(&send_link), plain_page("SEND at a school that will be excluded")),

@@ -339,6 +339,10 @@ fn a_role_that_has_closed_or_passed_its_date_is_left_out() {
         assert_eq!(roles(&page), if is_open { &["Nurse", "Tutor"][..] } else { &["Tutor"] }, "{advert}");
     }
     for list in [
+        "<p>Nurse (closed)<br>Tutor<br>Cook (filled)</p>",
+        "<article><p>Closes 1 Dec 2026<h3>Nurse</h3></article><article><p>Closes 1 Feb 2027<h3>Tutor</h3></article>\
+         <article><p>Closed<h3>Cook</h3></article>",
+        "<div class=job><div>Tutor</div><div>£30 an hour</div></div><div class=job><div>Nurse</div><div>Expired</div></div>",
         "<ul><li>Nurse (closed)<li>Cook – position filled<li><del>Driver</del><li>Tutor</ul>",
         "<table><tr><th>Post<th>Closes<tr><td>Nurse<td>1 Dec 2026<tr><td>Tutor<td>1 Feb 2027</table>",
         "<ul><li>Tutor, closed 1 May 2026<li>Tutor, closes 1 Feb 2027</ul><h2>Expired vacancies</h2><ul><li>Nurse</ul>",

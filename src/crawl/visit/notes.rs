@@ -29,9 +29,7 @@ pub(super) fn note_what_went_amiss(walk: &Walk, records: &[Record]) -> Result<bo
         && let Some(why) = why_only_the_start(cx, records)?
     {
         cx.note(&format!("Nothing beyond the start page: {why}."))?;
-        if !records.iter().any(Record::is_live) {
-            cx.store.explain_emptiness(&cx.site.id, &why)?;
-        }
+        cx.store.explain_emptiness(&cx.site.id, &why)?;
     }
     Ok(!hosts.is_empty())
 }
@@ -60,6 +58,9 @@ fn why_only_the_start(cx: SiteContext, records: &[Record]) -> Result<Option<Stri
     Ok(Some(match cx.store.skipped_by_reason(&cx.site.id)?.first() {
         None if records.len() > 1 => {
             "no page that it leads to is about SEND; give the SEND page as `start`".to_owned()
+        }
+        None if start.traits.needs_browser => {
+            "it needs a browser, and its scripts showed no links; if they are on another host, add that to `script_hosts`".to_owned()
         }
         None => "it has no links".to_owned(),
         Some((Skip::OutOfScope, count)) => {

@@ -124,5 +124,7 @@ fn warnings(view: &View, run: &Run) -> Result<Vec<String>> {
             counted(waiting, "report")
         ));
     }
+    warnings
+        .extend(view.store.last_refusal()?.map(|refusal| format!("The last report did not reach {refusal}")));
     Ok(warnings)
 }

@@ -24,6 +24,8 @@ pub struct Held {
     pub is_alien: bool,
     /// It is a home page too, or speaks as parked domains do, or its site answers any address.
     pub is_telling: bool,
+    /// It speaks as parked domains and spam do.
+    pub is_foreign: bool,
     pub is_wanted: bool,
     /// How it compares with the live text that it would replace.
     pub edit: Option<Edit>,
@@ -63,6 +65,11 @@ impl HeldTexts {
         let groups: Vec<usize> = stand_ins.iter().filter_map(|id| self.held.get(id)?.1).collect();
         self.condemned.extend(&groups);
         !groups.is_empty()
+    }
+
+    /// For a text that is known by other means to stand in for a page.
+    pub fn condemn_like(&mut self, sketch: &Sketch) {
+        self.condemned.extend(self.texts.iter().position(|text| text.likeness(sketch) >= ONE_TEXT));
     }
 
     pub fn notices(&self) -> Vec<Sketch> {

@@ -248,6 +248,8 @@ impl<'a> Answers<'a> {
 
     fn diagnosis(&self, start: UrlId, sign: Sign) -> Option<Diagnosis> {
         let start = self.records[&start];
-        Diagnosis::of_start(start, self.end_of(start), sign)
+        let end = self.end_of(start);
+        let is_parked = sign == Sign::StandIn && self.held.get(end.id).is_some_and(|held| held.is_foreign);
+        Diagnosis::of_start(start, end, if is_parked { Sign::Strayed } else { sign })
     }
 }

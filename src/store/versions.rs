@@ -8,6 +8,7 @@ use super::{Result, Store};
 use crate::extract::{self, MediaType, Reading, TextStatus};
 use crate::fetch::Validators;
 use crate::lifecycle::{BodyId, Copy, Record, RunId, Shortfall, Text, UrlId, VersionId};
+use crate::time::Timestamp;
 
 /// A body that crashes its reader on this many runs waits for a better extractor.
 const MOST_CRASHES: u32 = 3;
@@ -34,14 +35,15 @@ pub struct CurrentVersion {
     pub status: TextStatus,
     pub title: Option<String>,
     pub base: Url,
+    pub fetched_at: Timestamp,
 }
 
 impl Store {
     pub fn current_version(&self, record: &Record) -> Result<Option<CurrentVersion>> {
-        let sql = "SELECT number, body, fingerprint, media_type, text_status, title, base FROM version WHERE url = ? AND number = ?";
+        let sql = "SELECT number, body, fingerprint, media_type, text_status, title, base, fetched_at FROM version WHERE url = ? AND number = ?";
         self.optional(sql, params![record.id, record.standing.version], |row| {
-            let (number, body, fingerprint, media, status, title, base) = row.try_into()?;
-            Ok(CurrentVersion { number, body, fingerprint, media, status, title, base })
+            let (number, body, fingerprint, media, status, title, base, fetched_at) = row.try_into()?;
+            Ok(CurrentVersion { number, body, fingerprint, media, status, title, base, fetched_at })
         })
     }
 

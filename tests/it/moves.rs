@@ -48,17 +48,20 @@ fn a_page_that_redirects_to_the_home_page_has_been_removed() {
 
 #[test]
 fn a_section_that_moves_without_a_word_is_found_from_the_home_page() {
-    let world = harvested(8);
-    let first_seen = world.row("/send/p3")["first_seen"].clone();
-    publish(&world, "/families/offer/", 8, "");
-    world
-        .web
-        .put("/", Reply::page("Welcome", &link("/families/", "Children and families")))
-        .put("/families/", Reply::page("Families", &link("/families/offer/", "SEND Local Offer")));
-    [1, 1, 8].into_iter().for_each(|days| drop(world.crawl_after(days)));
-    assert_eq!(world.live().iter().filter(|path| path.starts_with("/families/offer/")).count(), 9);
-    assert_eq!((world.live().len(), world.health().as_str()), (9, "moved"));
-    assert_eq!(world.row("/families/offer/p3")["first_seen"], first_seen);
+    for left_behind in [Reply::status(404), Reply::page("All change", "<p>Try our search.</p>")] {
+        let world = harvested(8);
+        let first_seen = world.row("/send/p3")["first_seen"].clone();
+        publish(&world, "/families/offer/", 8, "");
+        world.web.handle(move |request| request.target.starts_with("/send/").then(|| left_behind.clone()));
+        world
+            .web
+            .put("/", Reply::page("Welcome", &link("/families/", "Children and families")))
+            .put("/families/", Reply::page("Families", &link("/families/offer/", "SEND Local Offer")));
+        [1, 1, 8].into_iter().for_each(|days| drop(world.crawl_after(days)));
+        assert_eq!(world.live().iter().filter(|path| path.starts_with("/families/offer/")).count(), 9);
+        assert_eq!((world.live().len(), world.health().as_str()), (9, "moved"));
+        assert_eq!(world.row("/families/offer/p3")["first_seen"], first_seen);
+    }
 }
 
 #[test]

@@ -41,7 +41,9 @@ pub fn harvested(count: usize) -> World {
 #[test]
 fn no_kind_of_outage_reaches_the_feed_or_costs_many_requests() {
     type Answer = fn(&str) -> Reply;
-    let outages: [(&str, Answer); 6] = [
+    let outages: [(&str, Answer); 8] = [
+        ("down", |_| Reply::page("Bear with us", "<p>Our engineers know.</p>")),
+        ("suspect", |_| Reply::page("This domain is for sale", "<p>Buy this domain today.</p>")),
         ("down", |path| {
             Reply::page("Bear with us", &format!("<p>Our engineers know. Ticket {}.</p>", path.len()))
         }),

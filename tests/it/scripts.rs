@@ -73,3 +73,12 @@ fn nothing_leaves_the_browser_but_gets_through_the_gate() {
     );
     assert_eq!([&world.web, &cdn, &stranger].map(|server| server.connections()), [1, 1, 0]);
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_page_that_stays_empty_after_its_scripts_is_reported_and_not_exported() {
+    let world = world_with_shell(SCRIPT);
+    world.web.put("/app.js", Reply::status(404));
+    assert_eq!(world.crawl().failed(), ["browser /send/"]);
+    assert!(world.live().is_empty());
+}

@@ -143,6 +143,11 @@ impl<'a> Doubts<'a> {
         );
     }
 
+    /// `text` is what the site gives for any address, so no held page that has turned into it is believed.
+    pub fn condemn_like(&mut self, record: &Record, text: &str) {
+        self.held.condemn_like(&sketch(text, record));
+    }
+
     /// Discards what the verdict does not believe, and returns the rest, which are to be read again.
     pub fn settle(&mut self, verdict: &Verdict) -> Result<Vec<Record>> {
         let (cx, mut believed) = (self.cx, Vec::new());

@@ -9,6 +9,7 @@ use super::resources::{Fetched, Resources};
 use crate::config::Job;
 use crate::crawl::readers::{Body, Extracted};
 use crate::crawl::{Error, Result};
+use crate::extract::PageFacts;
 use crate::fetch::Refusal;
 use crate::lifecycle::{Event, Judgement, Problem, Record, Trouble, Unread};
 use crate::render::{self, Reply, Subrequest};
@@ -144,6 +145,9 @@ pub(super) async fn run(
             let unmet = unmet.filter(|_| cx.site.job == Job::Harvest);
             match unmet.filter(|unmet| shows_the_lack(unmet, &rendered.reading.text, &old_text)) {
                 Some(Unmet { what, .. }) => format!("its scripts need {what}"),
+                None if cx.site.job == Job::Harvest && is_empty(&rendered) => {
+                    "it is still empty after its scripts ran; they may be on a host that is not in script_hosts".to_owned()
+                }
                 None => {
                     return cx.store.write(|| {
                         rendered.body.id = cx.store.add_body(&packed)?;
@@ -169,4 +173,9 @@ fn shows_the_lack(unmet: &Unmet, text: &str, old_text: &str) -> bool {
     has_shrunk
         || says_so
         || (unmet.is_own && words(text) < MOST_FRAME_WORDS && links(text) == 0 && text != old_text)
+}
+
+fn is_empty(rendered: &Extracted) -> bool {
+    let leads_nowhere = |page: &PageFacts| page.links.is_empty() && page.refresh.is_none();
+    rendered.is_blank() && rendered.reading.page.as_ref().is_some_and(leads_nowhere)
 }

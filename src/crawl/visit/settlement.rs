@@ -128,7 +128,12 @@ fn settle_absences(
 
 fn leave(cx: SiteContext, record: &Record, Leaving { departure, heir }: Leaving) -> Result<()> {
     if let Some(heir) = heir {
-        cx.apply(heir.id, Event::Inherits { from: record })?;
+        let mut from = record.clone();
+        if !from.is_live() {
+            // Its own date is that of its leaving.
+            from.standing.last_changed = cx.store.current_version(record)?.map(|version| version.fetched_at);
+        }
+        cx.apply(heir.id, Event::Inherits { from: &from })?;
     }
     cx.apply(record.id, Event::Left(departure)).map(drop)
 }

@@ -109,7 +109,15 @@ impl Expectation {
                 };
                 require!(is_fair || !night.has_true_clock, "its health is {:?}", night.health);
             }
-            None => {}
+            None => {
+                let is_back = |path: &String| {
+                    council
+                        .items
+                        .iter()
+                        .any(|item| item.path == *path && item.presence == Presence::Published)
+                };
+                self.outdated.retain(|path, _| !is_back(path));
+            }
             Some(outage) => {
                 self.outdated.clear();
                 let is_told = !night.is_whole || outage == Outage::BrokenFiles || night.health != Health::Ok;

@@ -121,6 +121,15 @@ impl Period {
         }
     }
 
+    /// Whether both name their month, and those are less than a year apart.
+    pub(super) fn is_within_a_year_of(self, other: Self) -> bool {
+        let months = |period| match period {
+            Self::Month { year, month, .. } => Some(i64::from(year) * 12 + i64::from(month)),
+            _ => None,
+        };
+        months(self).zip(months(other)).is_some_and(|(one, other)| one.abs_diff(other) < 12)
+    }
+
     pub(super) fn may_have_begun(self, today: NaiveDate) -> bool {
         self.start() <= (today.year(), today.month())
     }

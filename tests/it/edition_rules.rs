@@ -140,6 +140,24 @@ fn only_a_label_or_a_notice_about_the_text_itself_withdraws_it() {
         ("WITHDRAWN: Travel guidance", "", true),
         ("Travel", "# Travel\n\n## This guidance was withdrawn on 3 May 2026", true),
         ("Travel", "# Travel\n\n**Please note:** this policy has been withdrawn.", true),
+        ("SEND guidance WITHDRAWN", "", true),
+        ("Travel (withdrawn - replaced by the 2026 policy)", "", true),
+        ("Withdrawn: Behaviour policy", "", true),
+        ("Travel", "WITHDRAWN\n\n# Travel", true),
+        ("Travel", "# Travel\n\n## Withdrawn\n\nIt has been replaced by a new guide.", true),
+        ("Travel", "# Travel\n\nThis guidance has been archived and is no longer in force.", true),
+        ("Bus service WITHDRAWN", "", false),
+        ("School transport (withdrawn routes)", "", false),
+        ("EHC plan appeals (withdrawn or conceded)", "", false),
+        ("Short breaks (withdrawn from 1 April 2028)", "", false),
+        ("Withdrawn - what to do if your child is quiet", "", false),
+        (
+            "Signs of SEND",
+            "# Signs of SEND\n\n## Withdrawn\n\nA child who is withdrawn may avoid others.",
+            false,
+        ),
+        ("Signs of SEND", "# Signs of SEND\n\nWithdrawn\n\nSome children avoid others.", false),
+        ("Appeals", "# Appeals\n\nThis form is withdrawn from use only if you tell us so.", false),
         ("If your transport is withdrawn", "", false),
         ("Withdrawn or anxious children", "# Withdrawn or anxious children", false),
         ("Travel", "# Travel\n\nThis policy will be withdrawn in July.", false),
@@ -158,4 +176,15 @@ fn a_later_edition_may_be_retitled_behind_the_same_link() {
     let judge_with =
         |link: &str| judge("swap", "revised", &format!("{old} ~ {link}"), &format!("{new} ~ {link}"));
     assert_eq!([judge_with("Transport policy"), judge_with("Download")], [[true, false], [false, false]]);
+}
+
+#[test]
+fn a_heading_about_children_or_a_date_to_come_withdraws_nothing() {
+    let under = |heading| {
+        ["Help with anxiety", "Travel policy"].map(|link| marks::is_linked_as_withdrawn(link, heading))
+    };
+    assert_eq!([under("Withdrawn"), under("Withdrawn guidance")], [[false, true], [true, true]]);
+    let today = NaiveDate::from_ymd_opt(2027, 1, 4).unwrap();
+    let names = ["Fares (withdrawn 1 April 2028)", "Fares (withdrawn 3 May 2026)", "[Withdrawn] Fares 2028"];
+    assert_eq!(names.map(|name| marks::is_withdrawn_later(name, today)), [true, false, false]);
 }

@@ -27,10 +27,14 @@ const QUALIFIERS: &str = "easy, easyread, large, braille, audio, bsl, summary, f
     punjabi, romanian, russian, slovak, somali, spanish, tamil, turkish, ukrainian, urdu, welsh, cymraeg, translated";
 /// Each of these comes out in turn, and none replaces the one before.
 const SERIES: &str = "newsletter, newsletters, bulletin, magazine, minutes, agenda, annual report, accounts, inspection, \
-    results, statistics, you said, of the year, impact, decision, decisions, issue";
-/// These make a series too, unless the name is also that of a policy or the like.
-const LIKELY_SERIES: &str = "news, update, letter, report, review, meeting, event, events, conference, survey, data, \
-    autumn, spring, summer, winter, easter, christmas";
+    results, statistics, you said, of the year, impact, decision, decisions, issue, ofsted, judgment, judgement, notes of, \
+    notes from, report to";
+/// These make a series too, unless they only describe a policy or the like: "Review meeting guidance".
+const ISSUES: &str = "news, update, letter, report, meeting, event, events, conference, survey";
+/// These make a series only in a name that is not that of a policy or the like.
+const LIKELY_SERIES: &str = "review, data, autumn, spring, summer, winter, easter, christmas";
+/// A "SEND report" is a school's information report, unless one of these makes it an account of a year.
+const ACCOUNTING: &str = "annual, termly, yearly, quarterly, governor, governors, governing, trustees, board, committee, cabinet, area";
 /// Parts of an address that say nothing of what lies there.
 const PLUMBING: &str = "www, upload, wp, content, media, asset, site, default, public, static, attachment, image, cdn, \
     resource, library, index, home, page, key, information, about, us, statutory";
@@ -133,7 +137,7 @@ impl Subject {
     }
 
     pub fn form(&self) -> Self {
-        self.with(|word| is_among(word, FORMS) && !is_among(word, "service, assistance, inclusion"))
+        self.with(is_a_form)
     }
 
     /// Whether it names a policy or the like about something, as "Application form" does not.
@@ -151,11 +155,25 @@ impl Subject {
 
 pub(super) fn is_series(name: &str) -> bool {
     let words = words(name);
-    let is_standing = || {
-        has_any(&words, "information report, info report, send report, sen report")
-            || !Subject::of(name).form().is_empty()
-    };
-    has_any(&words, SERIES) || (has_any(&words, LIKELY_SERIES) && !is_standing())
+    if has_any(&words, SERIES) {
+        return true;
+    }
+    if has_any(&words, "information report, info report")
+        || (has_any(&words, "send report, sen report") && !has_any(&words, ACCOUNTING))
+    {
+        return false;
+    }
+    // The last such word says what the text is: a "strategy update" is an update. Notes may be a meeting's.
+    let mut rest = words.split_whitespace().rev().take_while(|word| {
+        let word = singular(word);
+        word == "note" || !is_a_form(&word)
+    });
+    rest.any(|word| is_among(word, ISSUES))
+        || (Subject::of(name).form().is_empty() && has_any(&words, LIKELY_SERIES))
+}
+
+fn is_a_form(word: &str) -> bool {
+    is_among(word, FORMS) && !is_among(word, "service, assistance, inclusion")
 }
 
 fn singular(word: &str) -> String {

@@ -139,11 +139,13 @@ impl<'a> Layout<'a> {
 
     /// A withdrawn page takes along the documents that only it offers.
     fn withdrawn(&self, cx: SiteContext) -> Result<HashSet<UrlId>> {
+        let today = cx.now().utc().date_naive();
         let is_marked = |(id, summary): &(&UrlId, &Summary)| {
             let record = self.records[id];
             let found = &record.found;
-            summary.says_withdrawn
+            (summary.says_withdrawn && !marks::is_withdrawn_later(&summary.title, today))
                 || (marks::is_linked_as_withdrawn(&found.link_text, &found.link_heading)
+                    && !marks::is_withdrawn_later(&found.link_text, today)
                     && self.has_its_link(record))
         };
         let marked: HashSet<UrlId> = self.summaries.iter().filter(is_marked).map(|(id, _)| *id).collect();

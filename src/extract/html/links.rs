@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Page;
 use super::address::{has_file_format, is_format};
+use super::labels::with_label;
 use super::outline::Node;
 use super::pager::is_pager;
 use super::sections::Sections;
@@ -74,7 +75,11 @@ pub fn links(page: &Page) -> Vec<Link> {
             let is_pager = node.tag() == "form" || is_pager(node, &name);
             let marked_as_file = is_viewed || is_marked_as_file(node, &name);
             let is_complete = label.is_some() || is_pager || region == Region::SiteChrome;
-            let text = if is_complete { name } else { with_surroundings(node, name, heading.as_deref()) };
+            let text = if is_complete {
+                name
+            } else {
+                with_label(node, with_surroundings(node, name, heading.as_deref()))
+            };
             links.push(Link { url: url.into(), text, region, marked_as_file, heading, is_pager });
         }
     }

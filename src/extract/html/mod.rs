@@ -9,6 +9,7 @@ mod compose;
 mod css;
 mod furniture;
 mod head;
+mod labels;
 mod layout;
 mod licence;
 mod links;

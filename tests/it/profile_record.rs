@@ -333,6 +333,13 @@ fn a_role_that_has_closed_or_passed_its_date_is_left_out() {
         ("<p>This position has now been filled.", false),
         ("<p>We are no longer accepting applications.", false),
         ("<p>CLOSED", false),
+        ("<p>Closing date: 15 Jan 26", false),
+        ("<p>Closing date: 15 Jan 27", true),
+        ("<p>Closing date: 15 Jan<p>25 hours a week", true),
+        ("<p>Closing date: 15 Jan 23:59", true),
+        ("<p>Applications due 4 December 2026", false),
+        ("<p>Please send your form to jobs@example.org by Friday 4 December 2026.", false),
+        ("<p>Apply now to start by 1 December 2026.", true),
         ("<p>Open until the post is filled. The centre is closed on Sundays.", true),
     ] {
         let page = format!("<h2>Vacancies</h2><h3>Nurse</h3>{advert}<h3>Tutor</h3>");
@@ -348,5 +355,60 @@ fn a_role_that_has_closed_or_passed_its_date_is_left_out() {
         "<ul><li>Tutor, closed 1 May 2026<li>Tutor, closes 1 Feb 2027</ul><h2>Expired vacancies</h2><ul><li>Nurse</ul>",
     ] {
         assert_eq!(roles(&format!("<h2>Vacancies</h2>{list}")), ["Tutor"], "{list}");
+    }
+}
+
+#[test]
+fn each_role_is_judged_by_its_own_date_however_it_is_laid_out() {
+    let posts = [("Play Worker", "4 December 2026"), ("Tutor", "29 January 2027"), ("Nurse", "1 May 2026")];
+    for (opening, advert) in [
+        (
+            "",
+            "<table><tr><td>Post<td>TITLE<tr><td>Reports to<td>Service Manager<tr><td>Closing date<td>DATE</table>",
+        ),
+        ("", "<dl><dt>Job title<dd>TITLE<dt>Grade<dd>Four<dt>Deadline<dd>DATE</dl>"),
+        ("<table><tr><th>Closing date<th>Post", "<tr><td>DATE<td>TITLE"),
+        ("", "<p><b>TITLE</b><p>Closing date: DATE<p><a href=/a.pdf>TITLE Job Description</a>"),
+        ("", "<p><b>Job title:</b> TITLE<p><b>Salary:</b> £24,000<p><b>Closing date:</b> DATE<hr>"),
+        (
+            "",
+            "<div class=job><div>TITLE</div><span>£24,000</span><span>Closes DATE</span><a href=/j>Read more</a></div>",
+        ),
+        ("", "<p>We are looking for an experienced TITLE to join our team. Closing date: DATE."),
+    ] {
+        let list = posts.map(|(title, date)| advert.replace("TITLE", title).replace("DATE", date)).concat();
+        assert_eq!(roles(&format!("<h2>Current vacancies</h2>{opening}{list}")), ["Tutor"], "{advert}");
+    }
+}
+
+#[test]
+fn a_date_for_several_roles_closes_those_with_none_of_their_own() {
+    for list in [
+        "<ul><li>Nurse<li>Cook<li>Tutor, closes 1 Feb 2027</ul><p>The closing date for both other posts is 4 December 2026.",
+        "<p>Closing date: 4 December 2026<ul><li>Nurse<li>Cook</ul><h2>Other jobs</h2><ul><li>Tutor</ul>",
+        "<h3>Nurse</h3><h3>Cook</h3><p>Both posts close on 4 December 2026.<h2>Other jobs</h2><h3>Tutor</h3>",
+    ] {
+        assert_eq!(roles(&format!("<h2>Vacancies</h2>{list}")), ["Tutor"], "{list}");
+    }
+}
+
+#[test]
+fn roles_are_found_in_the_plural_beside_an_empty_department_and_under_headings_of_one_level() {
+    for (list, expected) in [
+        (
+            "<ul><li>Support Workers<li>Midday Supervisors</ul>",
+            &["Support Workers", "Midday Supervisors"][..],
+        ),
+        ("<ul><li><a href=/c>Support for carers</a></ul>", &[]),
+        (
+            "<p><b>Teaching</b><p>There are no vacancies.<p><b>Support staff</b><ul><li>Finance Officer</ul>",
+            &["Finance Officer"],
+        ),
+        (
+            "<h2>Tutor</h2><h2>Night Staff</h2><p>£12 per hour<h2>Getting here</h2><p>By bus.",
+            &["Tutor", "Night Staff"],
+        ),
+    ] {
+        assert_eq!(roles(&format!("<h2>Current vacancies</h2>{list}")), expected, "{list}");
     }
 }

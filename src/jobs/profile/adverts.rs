@@ -1,14 +1,24 @@
 //! Cutting a list of vacancies into its advertisements, however it is laid out.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::Closing;
-use super::job_titles::{has_terms, is_a_phrase, may_name_a_job, names_a_job, without_terms};
+use super::advert_titles::{Sign, Title, opening_element};
+use super::job_titles::{has_terms, is_a_phrase, names_a_job, names_jobs, without_terms};
 use crate::extract::html::Node;
 use crate::jobs::passages::Passage;
 
 /// The lines of a card that may stand above its title, such as a date or a status.
 const MOST_ABOVE_A_TITLE: usize = 4;
+const MOST_COLUMNS: usize = 20;
+
+static SEVERAL_POSTS: LazyLock<Regex> = LazyLock::new(|| {
+    let several = r"(?i-u)\b(?:both|all|these|each|either)(?: of| the| these| our| above)* (?:post|role|position|vacanc|job)";
+    Regex::new(several).expect("a valid pattern")
+});
 
 /// One advertisement, as far as it has been read.
 pub struct Advert<'a> {
@@ -21,20 +31,33 @@ pub struct Advert<'a> {
     level: Option<usize>,
     /// The same for the items of one list, and for sibling headings.
     set: usize,
+    sign: Sign,
+    /// The index of the heading that it is under.
+    section: Option<usize>,
+    /// A date that the page gives for several roles at once.
+    shared_closing: Option<Closing>,
 }
 
 impl Advert<'_> {
     pub fn closing(&self) -> Option<Closing> {
         let is_struck_out = opening_element(self.holder, &["del", "s", "strike"]).is_some();
-        if is_struck_out { Some(Closing::Already) } else { Closing::of(&self.lines) }
+        if is_struck_out { Some(Closing::Already) } else { Closing::of(&self.lines).or(self.shared_closing) }
     }
 
     /// Whether a title within it begins another advertisement, and is not one of its own details.
-    fn yields_to(&self, title: &str, block: Node) -> bool {
-        match self.is_loose() {
-            true => block.tag() == self.holder.tag(),
-            false => names_a_job(title) && self.may_be_a_department(),
-        }
+    fn yields_to(&self, title: &Title, block: Node) -> bool {
+        self.is_the_department_of(title)
+            || self.is_loose()
+                && match (self.sign, title.sign) {
+                    (Sign::Position, Sign::Label) => !names_a_job(&self.title) || self.lines.len() > 2,
+                    (_, Sign::Label) => true,
+                    (Sign::Label, _) | (Sign::Position, Sign::Mention) => false,
+                    _ => block.tag() == self.holder.tag(),
+                }
+    }
+
+    fn is_the_department_of(&self, title: &Title) -> bool {
+        self.sign == Sign::Position && names_a_job(&title.text) && self.may_be_a_department()
     }
 
     fn takes_in(&self, passage: &Passage) -> bool {
@@ -73,6 +96,8 @@ pub struct Adverts<'a> {
     all: Vec<Advert<'a>>,
     /// The last may have more lines to come.
     is_open: bool,
+    /// A closing date that stands above the roles of a section.
+    closing_ahead: Option<(Option<usize>, Closing)>,
 }
 
 impl<'a> Adverts<'a> {
@@ -80,12 +105,16 @@ impl<'a> Adverts<'a> {
     pub fn read(&mut self, passage: &'a Passage<'a>, place: &Place<'_, 'a>) {
         if let Some(lines) = titles_on_lines(passage).filter(|_| place.is_listing && place.is_announced) {
             for line in lines {
-                self.begin(without_terms(line).to_owned(), line, passage.block, place);
+                let title = Title { text: without_terms(line).to_owned(), sign: Sign::Position };
+                self.begin(title, line, passage.block, place);
             }
             self.is_open = false;
             return;
         }
-        let title = title(passage, place.is_announced).filter(|_| place.is_listing);
+        let title = place
+            .is_listing
+            .then(|| Title::of(passage, place.before.last().copied(), place.is_announced))
+            .flatten();
         match (self.all.last_mut().filter(|last| self.is_open && last.takes_in(passage)), title) {
             (Some(last), title)
                 if !title.as_ref().is_some_and(|title| last.yields_to(title, passage.block)) =>
@@ -94,24 +123,53 @@ impl<'a> Adverts<'a> {
             }
             (_, None) => self.is_open = false,
             (outer, Some(title)) => {
-                if outer.is_some_and(|department| !department.is_loose()) {
+                if outer.is_some_and(|outer| outer.is_the_department_of(&title)) {
                     self.all.pop();
                 }
                 self.begin(title, &passage.text, passage.block, place);
             }
         }
+        if place.is_listing {
+            self.share_closing(passage, place);
+        }
     }
 
-    fn begin(&mut self, title: String, first_line: &str, block: Node<'a>, place: &Place<'_, 'a>) {
+    /// A date is shared if it says that it is for several posts, or if it stands beside a list and in none of its items.
+    fn share_closing(&mut self, passage: &Passage, place: &Place) {
+        let is_for_several = SEVERAL_POSTS.is_match(&passage.text);
+        if !is_for_several && (self.is_open || passage.block.tag() != "p") {
+            return;
+        }
+        let Some(closing @ Closing::On { .. }) = Closing::of(std::slice::from_ref(&passage.text)) else {
+            return;
+        };
+        let here = place.heading.map(|heading| heading.index);
+        let section = self.all.last().filter(|_| is_for_several).map_or(here, |last| last.section);
+        let is_covered = |advert: &&mut Advert| {
+            advert.section == section
+                && advert.shared_closing.is_none()
+                && (is_for_several || advert.holder.tag() == "li")
+        };
+        let mut covered = self.all.iter_mut().rev().take_while(is_covered).peekable();
+        self.closing_ahead = covered.peek().is_none().then_some((here, closing));
+        covered.for_each(|advert| advert.shared_closing = Some(closing));
+    }
+
+    fn begin(&mut self, title: Title, first_line: &str, block: Node<'a>, place: &Place<'_, 'a>) {
         let level = block.heading_level();
         let mut outwards = std::iter::once(block).chain(block.ancestors().take(2));
         let item = outwards.find(|node| level.is_none() && matches!(node.tag(), "li" | "tr" | "details"));
-        let holder = item.unwrap_or(block);
+        // The details of a labelled title are in the rows that follow.
+        let holder = item.filter(|item| title.sign != Sign::Label || item.tag() != "tr").unwrap_or(block);
+        let section = place.heading.map(|heading| heading.index);
         let set = if level.is_some() { place.heading } else { holder.parent() }.map_or(0, |set| set.index);
         let above = place.before.last().filter(|last| last.block.heading_level().is_some());
         let lines = self.lines_above(holder, place).into_iter().chain([first_line.to_owned()]).collect();
         self.all.push(Advert {
-            title,
+            title: title.text,
+            sign: title.sign,
+            section,
+            shared_closing: self.closing_ahead.filter(|(of, _)| *of == section).map(|(_, closing)| closing),
             above: above.map_or("", |above| &above.text),
             lines,
             holder,
@@ -121,17 +179,21 @@ impl<'a> Adverts<'a> {
         self.is_open = true;
     }
 
-    /// What the title's own card says above it. The last advertisement, which has run on into that, gives it up.
+    /// What the title's own card or row says before it. The last advertisement, which has run on into that, gives it up.
     fn lines_above(&mut self, title: Node, place: &Place) -> Vec<String> {
         let is_a_card = |node: &Node| {
             matches!(node.tag(), "div" | "article" | "li")
                 && node.neighbours().any(|other| other.is_like(*node))
                 && self.all.last().is_none_or(|last| !node.holds(last.holder.index))
         };
-        let Some(card) = title.ancestors().take(2).filter(is_a_card).last() else { return Vec::new() };
+        let (card, most) = match title.tag() {
+            "tr" => (Some(title), MOST_COLUMNS),
+            _ => (title.ancestors().take(2).filter(is_a_card).last(), MOST_ABOVE_A_TITLE),
+        };
+        let Some(card) = card else { return Vec::new() };
         let is_within =
             |passage: &&&Passage| card.holds(passage.block.index) && passage.block.heading_level().is_none();
-        let count = place.before.iter().rev().take(MOST_ABOVE_A_TITLE).take_while(is_within).count();
+        let count = place.before.iter().rev().take(most).take_while(is_within).count();
         let lines: Vec<_> =
             place.before[place.before.len() - count..].iter().map(|passage| line(passage)).collect();
         if let Some(last) = self.all.last_mut().filter(|last| last.lines.ends_with(&lines)) {
@@ -142,14 +204,17 @@ impl<'a> Adverts<'a> {
 
     /// A title with no job word is believed if it has terms, or stands in a set with one that has such a word.
     pub fn believed(mut self) -> Vec<Advert<'a>> {
-        let sure = self.all.iter().filter(|advert| names_a_job(&advert.title));
+        let is_sure = |advert: &Advert| {
+            advert.sign == Sign::Label || names_a_job(&advert.title) || names_jobs(&advert.title)
+        };
+        let sure = self.all.iter().filter(|advert| is_sure(advert));
         let sets: HashSet<_> = sure.map(|advert| advert.set).collect();
         self.all.retain(|advert| {
             // A page's main sections are of all sorts, so they make no set.
             let is_in_a_set = sets.contains(&advert.set)
                 && advert.level.is_none_or(|level| level > 2)
                 && !advert.is_loose();
-            names_a_job(&advert.title) || is_in_a_set || advert.lines.iter().any(|line| has_terms(line))
+            is_sure(advert) || is_in_a_set || advert.lines.iter().any(|line| has_terms(line))
         });
         self.all
     }
@@ -163,39 +228,8 @@ fn titles_on_lines<'a>(passage: &'a Passage) -> Option<Vec<&'a str>> {
     (is_a_list && passage.block.children().any(|child| child.tag() == "br")).then_some(lines)
 }
 
-/// The title that a passage begins with. Under a vacancies heading it need have no job word, or no markup.
-fn title(passage: &Passage, is_announced: bool) -> Option<String> {
-    let block = passage.block;
-    let leads: &[&str] = if is_announced { &["a", "strong", "b"] } else { &["a"] };
-    let lead = opening_element(block, leads).map(|lead| lead.excerpt(200));
-    let is_an_item = lead.is_some()
-        || block.heading_level().is_some()
-        || matches!(block.tag(), "li" | "dt" | "td" | "summary")
-        || block.tag() == "th" && block.attr_has("scope", "row");
-    let whole = lead.as_deref().unwrap_or(&passage.text);
-    let title = without_terms(whole).trim_end_matches([' ', ':', ',', '-', '–']);
-    let is_a_title = match names_a_job(title) {
-        // "Reports to: Service Manager" is one of a role's details.
-        true => is_an_item || is_announced && !title.contains(':'),
-        false => {
-            let is_a_label = passage.text.strip_prefix(title).is_some_and(|rest| rest.starts_with(':'));
-            let is_a_later_cell = block.tag() == "td" && block.filled_before().is_some();
-            let is_placed = is_an_item && block.heading_level() != Some(1) && !is_a_label && !is_a_later_cell;
-            is_announced && is_placed && may_name_a_job(title)
-        }
-    };
-    (is_a_title && is_a_phrase(title)).then(|| title.to_owned())
-}
-
-/// An element with one of these tags that holds the first words of `block`.
-fn opening_element<'a>(block: Node<'a>, tags: &[&str]) -> Option<Node<'a>> {
-    let opens = |node: &Node| node.offset().text == block.offset().text && node.amount().text > 0;
-    block.subtree().take(6).filter(opens).find(|node| tags.contains(&node.tag()))
-}
-
 /// A passage's words. Those of a table's cell follow its column's heading, which says what a date is.
 fn line(passage: &Passage) -> String {
-    const MOST_COLUMNS: usize = 20;
     fn cells(row: Node) -> impl Iterator<Item = Node> {
         row.children().filter(|cell| matches!(cell.tag(), "td" | "th")).take(MOST_COLUMNS)
     }

@@ -23,6 +23,10 @@ pub enum Closing {
 struct Patterns {
     closed: Regex,
     deadline: Regex,
+    /// "Send your form to the office by", which counts only where no plainer words give a date.
+    request: Regex,
+    /// Where two elements' words have run together: "£24,000Closes".
+    joint: Regex,
     /// Words that announce some other date.
     other_date: Regex,
     dates: [Regex; 4],
@@ -31,7 +35,9 @@ struct Patterns {
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let pattern = |source: &str| Regex::new(&format!("(?i-u){source}")).expect("a valid pattern");
     let month = r"(?<month>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?";
-    let (day, year) = (r"(?<day>\d{1,2})(?: ?(?:st|nd|rd|th))?", r"(?:,?[ -](?<year>20\d\d)\b)?");
+    let day = r"(?<day>\d{1,2})(?: ?(?:st|nd|rd|th))?";
+    // Two figures with a unit after them are a time or an amount, and no year.
+    let year = r"(?:,?[ -]'?(?<year>20\d\d|[23]\d)\b(?<unit>[:.]\d| (?:hours|hrs|days|weeks))?)?";
     let post = "(?:position|post|role|vacancy|job|advert|applications?|recruitment|status)";
     let ended = "(?:closed|filled|expired|withdrawn)";
     Patterns {
@@ -39,8 +45,12 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
             r"\b{post}(?: for this {post})?:? (?:(?:has|have|is|are|now|been|already) )*{ended}\b|\bnow {ended}\b|^[ *]*{ended}[ *.!]*$|[(\[,:|-] ?{ended} ?(?:[)\]]|$)|\bclosed (?:to|for) (?:new )?applica|\bno longer (?:accepting|taking|available|open|recruiting)\b|\b(?:date|deadline) has (?:now )?passed"
         )),
         deadline: pattern(
-            r"\b(?:closing|closes?|closed|deadline|expires?|expired|expiry|apply (?:by|before)|(?:applications?|received|submitted|returned) (?:by|before|no later than)|open until)\b",
+            r"\b(?:closing|closes?|closed|deadline|expires?|expired|expiry|apply (?:by|before)|(?:applications?|received|submitted|returned) (?:by|before|no later than)|open until|applications? (?:are |is )?due|due (?:by|date))\b",
         ),
+        request: pattern(
+            r"\b(?:send|sent|submit|return|e-?mail|apply|applications?)\b(?:[ -\-/-~]|\.[a-z]){0,80}? (?:by|before|no later than)\b",
+        ),
+        joint: pattern("(?-i)([0-9a-z])([A-Z][a-z])"),
         other_date: pattern(r"\b(?:interview|start|posted|shortlist)"),
         dates: [
             pattern(r"\b(?<year>20\d\d)-(?<month>\d\d)-(?<day>\d\d)"),
@@ -66,7 +76,12 @@ impl Closing {
             return Some(Self::Already);
         }
         let text = lines.join(" ");
-        PATTERNS.deadline.find_iter(&text).find_map(|label| {
+        let text = PATTERNS.joint.replace_all(&text, "$1 $2");
+        let requests = PATTERNS.request.find_iter(&text).filter(|found| {
+            // "SEND" is no verb.
+            !found.as_str().starts_with("SEND") && !PATTERNS.other_date.is_match(found.as_str())
+        });
+        PATTERNS.deadline.find_iter(&text).chain(requests).find_map(|label| {
             let near = &text[label.end()..text.floor_char_boundary(label.end() + FURTHEST_DATE)];
             Self::on_date_in(PATTERNS.other_date.split(near).next()?)
         })
@@ -77,7 +92,8 @@ impl Closing {
         let read = |date: Captures| {
             let month = date["month"].parse::<Month>().map(|month| month.number_from_month());
             let (month, day) = (month.or_else(|_| date["month"].parse()).ok()?, date["day"].parse().ok()?);
-            let year = date.name("year").and_then(|year| year.as_str().parse::<i32>().ok());
+            let year = date.name("year").filter(|year| year.len() == 4 || date.name("unit").is_none());
+            let year = year.and_then(|year| year.as_str().parse::<i32>().ok());
             let year = year.map(|year| 2000 + year % 100);
             NaiveDate::from_ymd_opt(year.unwrap_or(2000), month, day)?;
             Some((date.get(0)?.start(), Self::On { year, month, day }))

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::Closing;
 use super::vocabulary::is_ordinary;
 use crate::jobs::passages::{is_among, mentions, words};
 
@@ -86,10 +87,18 @@ pub fn names_a_job(title: &str) -> bool {
     })
 }
 
+/// "Teaching Assistants", and not "Support for carers".
+pub fn names_jobs(title: &str) -> bool {
+    let mut opening =
+        words(title).map(|(_, word)| word).take_while(|word| !is_among(word, &["for", "from", "of"]));
+    opening.any(|word| word.strip_suffix('s').is_some_and(is_a_job_word))
+}
+
 /// Whether a phrase with no job word in it could be a title all the same, as "Night Staff" is.
 pub fn may_name_a_job(phrase: &str) -> bool {
     phrase.starts_with(char::is_alphanumeric)
         && !has_terms(phrase)
+        && Closing::on_date_in(phrase).is_none()
         && !mentions(phrase, &BESIDE_VACANCIES.split(' ').collect::<Vec<_>>())
         && !mentions(phrase, LINKING_WORDS)
 }

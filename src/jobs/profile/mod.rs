@@ -1,5 +1,6 @@
 //! The organisation profile: one record, drawn from a few pages, in which every field cites its page.
 
+mod advert_titles;
 mod adverts;
 mod closing;
 mod job_titles;

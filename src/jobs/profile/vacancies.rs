@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::advert_titles::is_a_bold_heading;
 use super::adverts::{Adverts, Place};
 use super::job_titles::names_a_job;
 use super::{Clues, Source, Topic};
@@ -84,13 +85,13 @@ const HIRING: &[&str] = &[
 pub fn read<'a>(content: &[&'a Passage<'a>], clues: &mut Clues) {
     let is_careers_page = matches!(clues.topic, Topic::Careers | Topic::JobBoard);
     let (mut adverts, mut answer) = (Adverts::default(), None);
-    // The headings that the passage is under, the outermost first.
+    // The headings that the passage is under, the outermost first, each with twice its level.
     let mut headings: Vec<(usize, &Passage)> = Vec::new();
     for (index, &passage) in content.iter().enumerate() {
-        let level = passage.block.heading_level();
+        let level = passage.block.heading_level().map(|level| 2 * level);
         headings.retain(|(outer, _)| level.is_none_or(|level| *outer < level));
         let subheadings =
-            || headings.iter().filter(|(level, _)| *level > 1).map(|(_, heading)| &*heading.text);
+            || headings.iter().filter(|(level, _)| *level > 2).map(|(_, heading)| &*heading.text);
         let is_paid = !subheadings().any(is_unpaid);
         for sentence in sentences(&passage.text).into_iter().filter(|text| is_paid && !mentions(text, UNPAID))
         {
@@ -99,7 +100,9 @@ pub fn read<'a>(content: &[&'a Passage<'a>], clues: &mut Clues) {
             if let Some(denial) =
                 denial.filter(|found| !mentions(&sentence[..found.start()], &["if", "when"]))
             {
-                if !NARROWING.is_match(&sentence[denial.end()..]) && subheadings().all(is_of_all_vacancies) {
+                let department = content[..index].last().filter(|above| is_a_bold_heading(above));
+                let mut scope = subheadings().chain(department.map(|above| &*above.text));
+                if !NARROWING.is_match(&sentence[denial.end()..]) && scope.all(is_of_all_vacancies) {
                     return clues.add(Rule::Hiring, Source::Text, "no");
                 }
                 answer = answer.or(Some("no"));
@@ -115,7 +118,16 @@ pub fn read<'a>(content: &[&'a Passage<'a>], clues: &mut Clues) {
             && !subheadings().any(|heading| mentions(heading, NOT_VACANCIES) && !names_a_job(heading));
         let heading = headings.last().map(|(_, heading)| heading.block);
         adverts.read(passage, &Place { before: &content[..index], heading, is_listing, is_announced });
-        headings.extend(level.map(|level| (level, passage)));
+        if let Some(level) = level {
+            // Where roles have headings of its own level, a vacancies heading stands half a level above them.
+            let next = content[index + 1..].iter().find(|next| next.block.heading_level().is_some());
+            let is_over_its_equals = is_careers_page
+                && announces_vacancies(&passage.text, true)
+                && !names_a_job(&passage.text)
+                && next
+                    .is_some_and(|next| next.block.tag() == passage.block.tag() && names_a_job(&next.text));
+            headings.push((level - usize::from(is_over_its_equals), passage));
+        }
     }
     clues.add(Rule::Hiring, Source::Text, answer.unwrap_or_default());
     for advert in adverts.believed() {

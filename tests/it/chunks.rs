@@ -108,3 +108,36 @@ fn the_documented_script_keeps_an_index_equal_to_the_export() {
     world.crawl_after(30);
     assert_eq!(sync_and_compare(), 1);
 }
+
+#[test]
+fn a_web_pages_footnotes_travel_with_the_chunks_that_cite_them() {
+    let layouts = [
+        (
+            "<sup><a href=#fn1 id=r1>1</a></sup>",
+            "<ol class=footnotes><li id=fn1>Night fares are higher. <a href=#r1>&#8617;</a></ol>",
+        ),
+        (
+            "<a href=#_ftn1 name=_ftnref1>[1]</a>",
+            "<hr><p><a href=#_ftnref1 name=_ftn1>[1]</a> Night fares are higher.</p>",
+        ),
+        (
+            "<sup id=fnref:1 role=doc-noteref><a href=#fn:1 rel=footnote>[footnote 1]</a></sup>",
+            "<div class=footnotes role=doc-endnotes><ol><li id=fn:1><p>Night fares are higher. \
+             <a href=#fnref:1 role=doc-backlink>&#8617;</a></p></ol></div>",
+        ),
+    ];
+    let world = World::new();
+    world.hub(&["/send/0", "/send/1", "/send/2"]);
+    for (place, (marker, note)) in layouts.iter().enumerate() {
+        let content = format!(
+            "<p>A taxi in zone {place} costs 9 pounds.{marker}</p><h2 id=more>More</h2>\
+             <p>Pupils with SEND may ask for an escort, as <a href=#more>[2]</a> says.</p>{note}"
+        );
+        world.web.put(&format!("/send/{place}"), Reply::page("Guide", &content));
+    }
+    world.crawl();
+    let texts = texts(&world, &["--chunks"]);
+    let count = |end: &str| texts.iter().filter(|text| text.ends_with(end)).count();
+    assert_eq!(count("9 pounds.[^1]\n\n[^1]: Night fares are higher."), 3, "{texts:#?}");
+    assert_eq!(count("\\[2\\] says.\n\n[^1]: Night fares are higher."), 3, "{texts:#?}");
+}

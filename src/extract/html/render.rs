@@ -1,8 +1,10 @@
 //! The main content as text. Bold and italics are left out: they split phrases and say little.
 
 mod figures;
+mod footnotes;
 mod tables;
 
+use self::footnotes::Footnotes;
 use super::address::{hidden_email, is_a_picture, markdown_target};
 use super::outline::Node;
 use super::tabs::Tabs;
@@ -13,11 +15,11 @@ use crate::extract::Style;
 use crate::extract::numbering::Numerals;
 
 pub fn render(page: &Page, style: Style) -> String {
-    let tabs = Tabs::of(&page.outline);
+    let (tabs, footnotes) = (Tabs::of(&page.outline), &Footnotes::of(page, style));
     let texts = page.layout.content(&page.outline).filter(|node| node.text().is_some());
     let is_prose = texts.map(|text| text.amount().prose).sum::<usize>() >= SHORTEST_ARTICLE;
     let mut renderer =
-        Renderer { page, style, is_prose, tabs: &tabs, writer: Writer::new(style), card: None };
+        Renderer { page, style, is_prose, tabs: &tabs, footnotes, writer: Writer::new(style), card: None };
     let mut done = 0;
     for node in page.layout.content(&page.outline) {
         if node.index >= done {
@@ -38,6 +40,7 @@ struct Renderer<'a> {
     /// The page says enough outside its links not to be a hub.
     is_prose: bool,
     tabs: &'a Tabs<'a>,
+    footnotes: &'a Footnotes,
     writer: Writer,
     /// The title of the card being written, and where the card leads.
     card: Option<(usize, String)>,
@@ -60,6 +63,9 @@ impl Renderer<'_> {
                     .for_each(|node| self.node(node));
             }
             return;
+        }
+        if self.footnotes.has(node) {
+            return self.footnote(node);
         }
         self.struck_or_not(node, |renderer| renderer.element(node));
     }
@@ -179,7 +185,7 @@ impl Renderer<'_> {
         let numerals = Numerals::like(list.attr("type").unwrap_or_default());
         let written = self.writer.written();
         for child in list.children() {
-            if child.tag() != "li" {
+            if child.tag() != "li" || self.footnotes.has(child) {
                 self.node(child);
             } else if self.page.layout.is_content(child) {
                 if self.writer.written() > written {
@@ -254,7 +260,8 @@ impl Renderer<'_> {
 
     /// "£500" with footnote 1 must not read as "£5001", nor one and a half as "11/2".
     fn superscript(&mut self, node: Node) {
-        if node.excerpt(4).starts_with(|first: char| first.is_ascii_digit()) {
+        let is_a_marker = node.subtree().take(4).any(|part| self.footnotes.has(part));
+        if !is_a_marker && node.excerpt(4).starts_with(|first: char| first.is_ascii_digit()) {
             let next = node.next_sibling();
             let is_numerator =
                 next.and_then(Node::text).is_some_and(|text| text.starts_with('⁄') || text == "/");

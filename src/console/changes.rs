@@ -12,7 +12,7 @@ use super::wording::{counted, described, number, sentence};
 use super::{Error, Page, Result, Tab, View};
 use crate::catalogue::document_type::DocumentType;
 use crate::report::{Diff, Mark, Passage};
-use crate::store::{ChangeFilter, ChangeKind, ListedChange, Run, RunId};
+use crate::store::{ChangeFilter, ChangeKind, Listed, ListedChange, Run, RunId, Store, UrlId};
 
 const CHANGES_TO_A_PAGE: u64 = 25;
 const RUNS_OFFERED: i64 = 60;
@@ -25,7 +25,30 @@ const LONGEST_PIECE_PREVIEWED: usize = 240;
 #[derive(Template)]
 #[template(path = "console/templates/change_list.html")]
 pub struct ChangeList {
-    rows: Vec<(ListedChange, Option<Passage>)>,
+    rows: Vec<(ListedChange, Option<OtherEdition>, Option<Passage>)>,
+}
+
+/// The edition that a new text replaces, or that has taken the place of one that is gone.
+struct OtherEdition {
+    relation: &'static str,
+    other: Listed,
+    /// The earlier of the two, if both are still kept to compare.
+    compared_from: Option<UrlId>,
+}
+
+impl OtherEdition {
+    fn of(store: &Store, change: &ListedChange) -> Result<Option<Self>> {
+        let record = store.record(change.of.id)?;
+        let (relation, other) = match change.kind {
+            ChangeKind::New => ("Replaces", store.earlier_editions(&record)?.into_iter().next()),
+            ChangeKind::Gone => ("Superseded by", store.later_edition(&record)?),
+            ChangeKind::Changed => return Ok(None),
+        };
+        let Some(other) = other else { return Ok(None) };
+        let is_kept = !store.versions(&record)?.is_empty() && !store.versions(&other)?.is_empty();
+        let earlier = if change.kind == ChangeKind::New { other.id } else { record.id };
+        Ok(Some(Self { relation, other: store.listed(other.id)?, compared_from: is_kept.then_some(earlier) }))
+    }
 }
 
 impl askama::filters::HtmlSafe for ChangeList {}
@@ -35,13 +58,17 @@ impl ChangeList {
     pub fn with_diffs(view: &View, changes: Vec<ListedChange>) -> Result<Self> {
         let (started, mut rows) = (Instant::now(), Vec::new());
         for change in changes {
+            let edition = OtherEdition::of(&view.store, &change)?;
+            let compared = match &edition {
+                Some(edition) => edition.compared_from.map(|earlier| (earlier, None)),
+                None => change.has_diff.then_some((change.of.id, Some(change.version))),
+            };
             let mut preview = None;
-            if change.has_diff && started.elapsed() < TIME_FOR_PREVIEWS {
-                let diff =
-                    Diff::of(&view.store, &view.store.record(change.of.id)?, None, Some(change.version))?;
+            if let Some((id, to)) = compared.filter(|_| started.elapsed() < TIME_FOR_PREVIEWS) {
+                let diff = Diff::of(&view.store, &view.store.record(id)?, None, to)?;
                 preview = diff.ok().and_then(|diff| diff.passages.into_iter().next()).map(shortened);
             }
-            rows.push((change, preview));
+            rows.push((change, edition, preview));
         }
         Ok(Self { rows })
     }

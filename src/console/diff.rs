@@ -36,7 +36,7 @@ pub fn marked(passage: &Passage) -> Marked<'_> {
 
 /// A piece as HTML, with its footnotes' numbers raised and its struck-out words struck. It may begin or end
 /// inside such words, so Markdown's parser cannot read it.
-fn rendered(text: &str, is_struck: &mut bool) -> String {
+pub fn rendered(text: &str, is_struck: &mut bool) -> String {
     static NOTE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\[\^([0-9]+)\](?::( |$))?").expect("a valid pattern"));
     let (mut html, mut before) = (String::new(), None::<&str>);

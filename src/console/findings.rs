@@ -3,11 +3,12 @@
 use askama::Template;
 use serde::Deserialize;
 
+use super::diff::rendered;
 use super::links::{Href, PageNumber, Pager};
 use super::wording::{counted, sentence};
 use super::{Page, Result, Tab, View};
 use crate::config::Job;
-use crate::jobs::{JobStanding, Turnout};
+use crate::jobs::{JobStanding, Rule, Turnout};
 use crate::store::{FindingRow, PageScore};
 
 const LOWEST_SCORES: u32 = 10;
@@ -54,6 +55,15 @@ struct Detail<'a> {
 }
 
 impl askama::filters::HtmlSafe for Detail<'_> {}
+
+impl Detail<'_> {
+    /// The detail as HTML, if it quotes a page's text. A quotation may be cut off inside struck-out words.
+    fn quotations(&self) -> Option<String> {
+        let quotations = self.finding.detail.split_inclusive('”');
+        (self.finding.rule == Rule::TextChanged)
+            .then(|| quotations.map(|text| rendered(text, &mut false)).collect())
+    }
+}
 
 impl<'a> Kind<'a> {
     fn of(findings: &'a [FindingRow]) -> Self {

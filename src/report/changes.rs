@@ -127,6 +127,31 @@ impl Change {
     }
 }
 
+/// The earlier text and the later: two editions, or else two versions of one address.
+fn texts_to_compare(
+    store: &Store,
+    row: &ChangeRow,
+    change: &Change,
+) -> store::Result<Option<(String, String)>> {
+    let editions = if let Some(replaced) = &change.replaces {
+        let later = store.record(row.id)?;
+        let earlier =
+            store.earlier_editions(&later)?.into_iter().find(|old| old.url.as_str() == replaced.url);
+        earlier.zip(Some(later))
+    } else if change.superseded_by.is_some() {
+        let earlier = store.record(row.id)?;
+        store.later_edition(&earlier)?.map(|later| (earlier, later))
+    } else if row.kind == ChangeKind::Changed {
+        return store.texts_of_change(row.id, row.version);
+    } else {
+        None
+    };
+    let Some((earlier, later)) = editions else { return Ok(None) };
+    let [old, new] = [earlier, later].map(|record| store.text_of_version(record.id, record.standing.version));
+    // A scan has no text, and all of the other edition would seem to be added or removed.
+    Ok(Some((old?, new?)).filter(|(old, new)| !old.is_empty() && !new.is_empty()))
+}
+
 /// Counts every change in its site's totals, and lists those that matter most.
 pub(super) fn add_to(sites: &mut [SiteReport], store: &Store, run: RunId) -> store::Result<()> {
     let most = (CHANGES_IN_ALL / sites.len().max(1)).clamp(1, CHANGES_FOR_EACH_SITE);
@@ -149,9 +174,8 @@ pub(super) fn add_to(sites: &mut [SiteReport], store: &Store, run: RunId) -> sto
         let mut change = Change::of(&row);
         let key = (row.site.clone(), row.url.clone());
         (change.replaces, change.superseded_by) = (replaced.remove(&key), successors.remove(&key));
-        if row.kind == ChangeKind::Changed
-            && bytes_compared < MOST_BYTES_COMPARED
-            && let Some((old, new)) = store.texts_of_change(row.id, row.version)?
+        if bytes_compared < MOST_BYTES_COMPARED
+            && let Some((old, new)) = texts_to_compare(store, &row, &change)?
         {
             bytes_compared += old.len() + new.len();
             let (sentence, matter) = sentence::changed(&old, &new).unzip();

@@ -78,3 +78,16 @@ fn a_run_that_has_not_happened_is_not_taken_for_a_quiet_one() {
         assert!(!world.stderr(&[command, "--since", "1"], 0).contains("The last run"));
     }
 }
+
+#[test]
+fn a_monitors_finding_shows_struck_out_words_as_struck() {
+    let world = World::new();
+    world.start_at("/", "job = 'monitor'");
+    for fee in ["25", "<del>25</del> 30 &lt;i&gt;"] {
+        world.web.put("/", Reply::page("Home", &format!("<p>A session costs {fee} pounds.</p>")));
+        world.crawl_after(1);
+    }
+    let page = Console::start(&world, &[]).get("/findings?site=a");
+    assert_eq!(page.texts(".detail s"), ["struck out: 25,"]);
+    assert!(!page.text().contains("~~") && page.texts(".detail i").is_empty());
+}

@@ -6,6 +6,7 @@ use gleaner::time::DAY;
 use serde_json::{Value, json};
 
 use crate::harness::World;
+use crate::harness::console::Console;
 
 /// The school year that is `offset` years from this one.
 fn year(world: &World, offset: i32) -> String {
@@ -195,4 +196,42 @@ fn the_report_counts_the_words_that_diff_marks() {
     let diff = counts(&world.json(&["diff", &url, "--json"])[0]);
     assert_eq!(counts(&world.json(&["history", &url, "--json"])[1]), diff);
     assert!(diff[1].as_u64() > Some(0));
+}
+
+#[test]
+fn a_label_just_after_a_link_counts_as_one_within_it() {
+    for (label, reason) in [
+        (" (PDF, 20KB) <em>(archived)</em>", json!("superseded")),
+        (" – withdrawn", json!("withdrawn")),
+        (" (withdrawn routes are listed)", json!(null)),
+    ] {
+        let world = World::new();
+        world
+            .web
+            .put("/send/old.pdf", policy("Transport policy", 562))
+            .put("/send/new.pdf", policy("Transport policy", 990));
+        night(&world, &offer("old"));
+        night(
+            &world,
+            &format!("{}<p><a href=/send/old.pdf>Post-16 transport policy</a>{label}</p>", offer("new")),
+        );
+        assert_eq!(reasons(&world), json!([reason, null]), "{label}");
+    }
+}
+
+#[test]
+fn the_report_and_the_console_say_what_a_new_edition_changes() {
+    let world = two_editions([-1, 0]);
+    night(&world, &offer("old"));
+    night(&world, &offer("new"));
+    let report = world.stdout(&["report"]).split_whitespace().collect::<Vec<_>>().join(" ");
+    for words in ["money", "It replaces Post-16", "Now \"The charge is 990 pounds.\"", "562"] {
+        assert!(report.contains(words), "{words}: {report}");
+    }
+    let console = Console::start(&world, &[]);
+    for (list, words) in [("/changes?kind=new", "Replaces"), ("/changes?kind=gone", "Superseded by")] {
+        assert!(console.texts(list, ".edition")[0].starts_with(&format!("{words} Post-16")), "{list}");
+        let comparison = &console.links(list, ".edition a[href^='/diff']")[0];
+        assert!(console.texts(comparison, "ins").contains(&"990".to_owned()));
+    }
 }

@@ -52,10 +52,15 @@ fn line(site: &str, change: &Change) -> Line {
         .map(|old| format!("It replaces {}", clipped(old.title.as_ref().unwrap_or(&old.url), 200)));
     let superseded =
         change.superseded_by.as_ref().map(|url| format!("It is superseded by {}", clipped(url, 400)));
+    let sentence = change.sentence.as_ref().and_then(quoted);
     Line {
         tag: Some(tags.join(", ")),
         title: change.title.as_deref().map(|title| clipped(title, 90)),
-        quote: replaces.or(superseded).or_else(|| quoted(change.sentence.as_ref()?)),
+        quote: replaces
+            .or(superseded)
+            .into_iter()
+            .chain(sentence)
+            .reduce(|edition, sentence| format!("{edition} - {sentence}")),
         ..Line::new(site, Some(&change.url), &format!("{kind}, {size}"))
     }
 }

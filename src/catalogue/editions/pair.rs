@@ -109,11 +109,13 @@ pub(super) fn supersedes(new: Side, old: Side, today: NaiveDate) -> bool {
     let is_swapped = has_given_way(was, is) && (is_later || is_newer);
     let has_vanished = was.is_unlinked && is_newer && is_revised && was.is_document;
     let has_a_span = old.read.period.is_some_and(Period::is_span);
-    // Texts that are unlike, and dated only months apart, are issues of a series whatever they are called.
-    let is_an_issue = !is_revised && periods.is_some_and(|(old, new)| old.is_within_a_year_of(new));
-    let has_ended = is_over && !is_an_issue && (is_standing || has_a_span);
+    // Texts that are dated only months apart are issues of a series, unless they are a policy or the like, revised.
+    let is_an_issue = !(is_standing && (is_revised || is_swapped))
+        && periods.is_some_and(|(old, new)| old.is_within_a_year_of(new));
+    let has_ended = is_over && (is_standing || has_a_span);
     (is_swapped || has_vanished || has_ended || old.named.is_archived)
         && (is_standing || is_revised || (is_swapped && is_later && has_a_span))
+        && !is_an_issue
         && names_agree(old, new, is_swapped && is_revised, is_later)
         && owners_agree(old, new, is_swapped)
 }

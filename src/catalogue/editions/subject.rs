@@ -155,7 +155,8 @@ impl Subject {
 
 pub(super) fn is_series(name: &str) -> bool {
     let words = words(name);
-    if has_any(&words, SERIES) {
+    let is_minutes = has_any(&words, "notes, papers") && has_any(&words, "board, committee, forum, group");
+    if is_minutes || has_any(&words, SERIES) {
         return true;
     }
     if has_any(&words, "information report, info report")

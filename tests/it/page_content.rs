@@ -1,5 +1,6 @@
 //! Content that is easily lost or garbled: oddly named, oddly placed, or drawn without the usual elements.
 
+mod copies;
 mod extras;
 mod unlikely;
 mod unseen;

@@ -5,13 +5,14 @@
 
 mod blocks;
 mod controls;
+mod copies;
 mod extras;
 mod model;
 pub mod phrases;
 mod tally;
 mod unlikely;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::head::Head;
 use super::links;
@@ -25,8 +26,6 @@ use tally::Tally;
 /// This and the shares below were tuned on the WCXB pages.
 pub const SHORTEST_ARTICLE: usize = 1000;
 const SHORTEST_PASSAGE: usize = 300;
-/// A shorter box may well be said twice.
-const SHORTEST_COPY: usize = 150;
 
 /// A page's runs of paragraphs that stand side by side.
 struct Passages<'a> {
@@ -100,6 +99,8 @@ impl<'a> Trimmer<'a> {
             }
         }
         trimmer.remove_copies(&tally);
+        tally.recount(&trimmer.is_kept);
+        trimmer.remove_echoes(&tally);
         tally.recount(&trimmer.is_kept);
         (trimmer, tally)
     }
@@ -227,32 +228,6 @@ impl<'a> Trimmer<'a> {
             }
         }
     }
-
-    /// Removes a box that repeats an earlier one for another size of screen, or to close a carousel's loop.
-    fn remove_copies(&mut self, tally: &Tally) {
-        let mut seen = FxHashMap::default();
-        for node in self.outline.elements().filter(|node| node.tag() != "p" && node.is_block()) {
-            let length = node.amount().text;
-            let is_a_wrapper = node
-                .children()
-                .any(|child| child.amount().text == length && child.is_block() && child.tag() != "p");
-            if length < SHORTEST_COPY || is_a_wrapper || !self.can_remove(node, tally) {
-                continue;
-            }
-            let first = *seen.entry((length, node.excerpt(200))).or_insert(node);
-            let is_a_variant = |node: Node| {
-                std::iter::once(node)
-                    .chain(node.ancestors().take(5))
-                    .any(|outer| Hints::of(outer).has(Hint::Variant))
-            };
-            if !first.holds(node.index)
-                && (is_a_variant(first) || is_a_variant(node))
-                && says_the_same(first, node)
-            {
-                self.remove(node);
-            }
-        }
-    }
 }
 
 /// Whether a box after the last passage is small print, or a note on the writer.
@@ -275,12 +250,4 @@ fn is_of_news(node: Node) -> bool {
 fn is_structured(node: Node) -> bool {
     matches!(node.tag(), "table" | "details" | "dl" | "address")
         || node.is_block() && Hints::of(node).has(Hint::Folding) && !Hints::of(node).has(Hint::Variant)
-}
-
-fn says_the_same(one: Node, other: Node) -> bool {
-    fn words(node: Node<'_>) -> impl Iterator<Item = &str> {
-        node.subtree()
-            .flat_map(|inner| inner.text().or(inner.attr("href")).unwrap_or_default().split_whitespace())
-    }
-    words(one).eq(words(other))
 }

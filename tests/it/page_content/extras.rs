@@ -96,3 +96,10 @@ fn parts_that_are_streamed_late_stand_in_their_places() {
                 <div hidden id=S:2><template id=B:2></template>Inside itself</div>";
     assert_eq!(read(page).text, "One\n\nTwo\n\nThree\n\nFour\n");
 }
+
+#[test]
+fn each_entry_of_a_long_list_keeps_its_author() {
+    let entry = |n| format!("<p><a href=/reports/{n}>Report {n}</a> <span class=author>MARK</span></p>");
+    let list: String = (0..10).map(entry).collect();
+    assert_eq!(markdown(&format!("<h1>Reports</h1>{list}")).matches("MARK").count(), 10);
+}

@@ -74,7 +74,7 @@ fn closes(node: Node, hints: Hints, tally: &Tally) -> bool {
             && weight.text < LINE
             && weight.dates == 0
             && (tally.is_of_a_post || is_only_links || says(node, &BYLINE));
-    is_a_byline && !is_in_a_listed_card(node, tally)
+    is_a_byline && !is_in_a_listed_entry(node, tally)
         || hints.has(Hint::Social) && weight.text < LINE && !makes_a_statement(node)
         || hints.has(Hint::Subscribe)
             && weight.text < BOX
@@ -82,11 +82,13 @@ fn closes(node: Node, hints: Hints, tally: &Tally) -> bool {
 }
 
 /// On a page that lists posts, each one's byline and tags are part of the list.
-fn is_in_a_listed_card(node: Node, tally: &Tally) -> bool {
+fn is_in_a_listed_entry(node: Node, tally: &Tally) -> bool {
     let is_titled = |card: Node| tally.within(card).headings > 0;
     let mut cards = node.ancestors().take(6).take_while(|outer| tally.within(*outer).text < BOX);
-    cards
-        .any(|card| is_titled(card) && card.neighbours().any(|other| other.is_like(card) && is_titled(other)))
+    !tally.is_of_a_post && tally.recurs(node)
+        || cards.any(|card| {
+            is_titled(card) && card.neighbours().any(|other| other.is_like(card) && is_titled(other))
+        })
 }
 
 fn is_a_control(node: Node, hints: Hints, tally: &Tally) -> bool {

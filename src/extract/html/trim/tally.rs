@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashMap;
 use url::Url;
 
 use crate::extract::html::head::Head;
@@ -13,6 +14,8 @@ use crate::extract::html::outline::{Node, Outline};
 
 /// A block with this many characters outside its links is running text. Tuned on the WCXB pages.
 const SHORTEST_RUNNING: usize = 60;
+/// So many elements of one class are a field of the entries of a list. Tuned on the WCXB pages.
+const FEWEST_ENTRIES: usize = 8;
 
 static DATING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i-u)^(?:page |this page was )?(?:(?:last |first )?(?:updated|reviewed|modified|published)|next review|review date|applies to)\b").expect("a valid pattern")
@@ -82,6 +85,8 @@ impl Weight {
 pub struct Tally {
     /// The weight of what comes before each node, and after the last.
     sums: Vec<Weight>,
+    /// Whether each node is one of many with its class.
+    recurring: Vec<bool>,
     pub is_of_a_post: bool,
 }
 
@@ -126,7 +131,11 @@ impl Tally {
             }
         }
         sums.push(sum);
-        Self { sums, is_of_a_post }
+        Self { sums, recurring: recurring(outline, is_kept), is_of_a_post }
+    }
+
+    pub fn recurs(&self, node: Node) -> bool {
+        self.recurring[node.index]
     }
 
     pub fn before(&self, index: usize) -> Weight {
@@ -159,6 +168,19 @@ impl Tally {
             old = std::mem::replace(&mut self.sums[index + 1], new);
         }
     }
+}
+
+fn recurring(outline: &Outline, is_kept: &[bool]) -> Vec<bool> {
+    let classes: Vec<_> = outline
+        .root()
+        .subtree()
+        .map(|node| is_kept[node.index].then(|| node.attr("class")).flatten())
+        .collect();
+    let mut counts = FxHashMap::<&str, usize>::default();
+    for class in classes.iter().flatten() {
+        *counts.entry(class).or_default() += 1;
+    }
+    classes.iter().map(|class| class.is_some_and(|class| counts[class] >= FEWEST_ENTRIES)).collect()
 }
 
 fn leaves_the_site(href: &str, base: &Url) -> bool {

@@ -244,7 +244,9 @@ fn is_unix_time(value: &str) -> bool {
 /// A path segment less Java's `;jsessionid=…`, or nothing if it is ASP.NET's `(S(…))`.
 fn without_session(segment: &str) -> Option<&str> {
     let segment = segment.to_ascii_lowercase().find(";jsessionid=").map_or(segment, |at| &segment[..at]);
-    (!matches!(segment.as_bytes(), [b'(', b'S' | b'A' | b'F' | b'X', b'(', .., b')', b')']))
+    // Markdown's links have their brackets escaped.
+    let is_escaped = segment.starts_with("%28S%28") && segment.ends_with("%29%29");
+    (!is_escaped && !matches!(segment.as_bytes(), [b'(', b'S' | b'A' | b'F' | b'X', b'(', .., b')', b')']))
         .then_some(segment)
 }
 

@@ -109,7 +109,11 @@ impl Judge<'_> {
         }
         let is_wide = self.explores_widely(page.url) && !page.is_document;
         let name = format!("{} {}", link.text, decoded(url.path().rsplit('/').next().unwrap_or_default()));
-        let signs = self.vocabulary.link_signs(url, &link.text);
+        let mut signs = self.vocabulary.link_signs(url, &link.text);
+        // Where a school files its policies, such as `/media/library/`, says nothing of them.
+        if is_wide && page.appraisal.lists_policies {
+            signs.unrelated = self.vocabulary.signs(&name).unrelated;
+        }
         let is_own = link.region != Region::SiteChrome;
         // A page of policies may be about SEND without all its policies being so.
         let is_attached = page.is_about_send()
@@ -161,13 +165,15 @@ impl Judge<'_> {
             && self.scope.by_place(page.url).is_none()
             && (url.path().strip_prefix(page.url.path().trim_end_matches('/')))
                 .is_some_and(|rest| rest.starts_with('/') || (rest.is_empty() && page.url.query().is_none()));
+        // "Letters and policies" is worth a look, and "Cookie policy" is not.
+        let is_of_policies = is_wide && link.text.to_lowercase().contains("policies");
         let admission = match () {
             () if self.is_send_link(url, link)
                 || (is_own && link.is_pager && url.path() == page.url.path()) =>
             {
                 Admission::Send
             }
-            () if signs.unrelated && !is_signpost => return None,
+            () if signs.unrelated && !is_signpost && !is_of_policies => return None,
             () if (is_own && is_below) || ((is_own || is_wide) && signs.context) => Admission::Context,
             () if is_own && page.appraisal.is_hub && link.region == Region::Content && !is_wide => {
                 Admission::Context

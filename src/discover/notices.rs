@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::RegexSet;
+use regex::{Regex, RegexSet};
 
 /// A notice is brief. A page with more to say is about its heading, whatever that is.
 const MOST_WORDS: usize = 150;
@@ -54,9 +54,23 @@ static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
     RegexSet::new(whole).expect("the patterns are fixed, and tested")
 });
 
+/// How PHP, WordPress, Drupal, ASP.NET and Python open an error that has no heading.
+static CRASH: LazyLock<Regex> = LazyLock::new(|| {
+    let openings = [
+        r"(php )?(fatal|parse) error ?:|warning ?: \S+\(",
+        "there has been a critical error|the website encountered an unexpected error",
+        r"server error in |traceback \(most",
+    ]
+    .join("|");
+    Regex::new(&format!(r"(?i-u)^[# ]*({openings})")).expect("the pattern is fixed, and tested")
+});
+
 /// `headings` are the page's title and its first heading.
 pub fn recognise<'a>(headings: impl IntoIterator<Item = &'a String>, text: &'a str) -> Option<Notice> {
     let is_brief = text.split_whitespace().nth(MOST_WORDS).is_none();
+    if is_brief && CRASH.is_match(text) {
+        return Some(Notice::Outage);
+    }
     let of_heading = |heading: &str| {
         let lower = heading.to_lowercase();
         let words: Vec<&str> =

@@ -154,6 +154,8 @@ impl MediaType {
             (Markup::Xml, Self::Doc | Self::Xls) if head.holds(b"<?mso-application") => claimed,
             (Markup::Xml, _) => Self::Other,
             (_, Self::Html | Self::Text | Self::Csv) if head.is_binary => Self::Other,
+            // An error from an API, under the label of the file that was asked for.
+            (_, Self::Text | Self::Csv | Self::Xls) if head.opening.starts_with(b"{\"") => Self::Other,
             // Windows servers label CSV as Excel.
             (_, Self::Xls) if !head.is_binary && !bytes.is_empty() => Self::Csv,
             _ => claimed,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::record::Record;
 use super::sketch::Sketch;
-use super::words::UrlId;
+use super::words::{RunId, UrlId};
 
 /// Texts this alike are one text. A twelve-word notice with one word that varies scores 0.8.
 const ONE_TEXT: f64 = 0.75;
@@ -18,7 +18,9 @@ pub(super) const A_PATTERN: usize = 3;
 pub struct Held {
     pub title: String,
     pub mentions_send: bool,
-    /// It mentions SEND, and is longer than notices are.
+    /// It does so below its heading, which a notice may keep.
+    pub body_mentions_send: bool,
+    /// Its body mentions SEND, and is longer than notices are.
     pub is_guidance: bool,
     /// It has none of the vocabulary at all.
     pub is_alien: bool,
@@ -35,6 +37,8 @@ pub struct Held {
 pub struct Edit {
     pub keeps_most_words: bool,
     pub keeps_title: bool,
+    /// It led to several pages, and now leads to few or none.
+    pub loses_links: bool,
     pub replaces_document: bool,
 }
 
@@ -112,7 +116,9 @@ impl HeldTexts {
     }
 
     /// The members of each group that has taken the place of several pages.
-    pub(super) fn stand_ins(&self, records: &HashMap<UrlId, &Record>) -> HashSet<UrlId> {
+    pub(super) fn stand_ins(&self, records: &HashMap<UrlId, &Record>, run: RunId) -> HashSet<UrlId> {
+        let checked =
+            records.values().filter(|record| record.is_live() && record.check.run == Some(run)).count();
         let mut groups: HashMap<usize, Vec<(UrlId, &Held)>> = HashMap::new();
         for (id, (held, group)) in &self.held {
             group.iter().for_each(|group| groups.entry(*group).or_default().push((*id, held)));
@@ -124,10 +130,19 @@ impl HeldTexts {
             let with_start = members.iter().any(|(id, _)| is_start(id)) && members.len() > 1;
             let beyond_start = members.iter().any(|(id, held)| held.is_rewrite() && !is_start(id));
             let titles: HashSet<&str> = rewrites.iter().map(|held| held.title.as_str()).collect();
-            let has_own_words =
-                |held: &&Held| held.is_guidance || held.edit.is_some_and(|edit| edit.keeps_most_words);
+            // A few services may close in the same words, on a site that is otherwise well.
+            let are_few = !with_start && rewrites.len() * 2 < checked;
+            let has_content = |held: &&Held| {
+                held.is_guidance
+                    || (are_few && held.body_mentions_send)
+                    || held.edit.is_some_and(|edit| edit.keeps_most_words)
+            };
+            let is_dead_end =
+                |(id, held): &(UrlId, &Held)| is_start(id) && held.edit.is_some_and(|edit| edit.loses_links);
             // Pages from one template are alike too, but each has its own title and real content.
-            let is_template = titles.len() * 2 > rewrites.len().max(2) && rewrites.iter().all(has_own_words);
+            let is_template = titles.len() * 2 > rewrites.len().max(2)
+                && rewrites.iter().all(has_content)
+                && !members.iter().any(is_dead_end);
             (rewrites.len() >= A_PATTERN || (with_start && beyond_start)) && !is_template
         };
         let is_untouched = |held: &Held| held.edit.is_some() && !held.is_rewrite();

@@ -83,7 +83,7 @@ impl Verdict {
             sources: HashMap::new(),
         };
         visit.strayed = visit.on_alien_hosts(records);
-        visit.stand_ins = held.stand_ins(&visit.records);
+        visit.stand_ins = held.stand_ins(&visit.records, run);
         for record in records.iter().filter(|record| record.is_live() && record.check.target().is_some()) {
             *visit.sources.entry(visit.end_of(record).id).or_default() += 1;
         }

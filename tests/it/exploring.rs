@@ -150,3 +150,29 @@ fn what_only_a_postback_reaches_is_reported() {
     );
     assert!(world.crawl().notes().contains("SEND policy"));
 }
+
+#[test]
+fn a_policy_is_not_lost_for_the_name_of_its_folder_or_its_page() {
+    let world = school(&link("/news-and-letters/policies", "Letters and policies"));
+    let files = [("/media/library/a.pdf", "Download"), ("/media/library/b.pdf", "Spring newsletter")];
+    world.web.put("/news-and-letters/policies", Reply::page("Letters and policies", &links(&files)));
+    world.web.put(files[0].0, Reply::pdf("Accessibility Plan", &Prose::new(1).words(60)));
+    assert_eq!(world.crawl().count("b.pdf"), 0);
+    assert_eq!(world.live(), [files[0].0]);
+}
+
+#[test]
+fn tiles_that_page_builders_make_and_a_feed_behind_a_plain_link_are_followed() {
+    let world = World::new();
+    let tiles = r#"<div data-tile-link='{"url": "\/send\/a"}'>A</div><button hx-get="/send/b">More</button>
+                   <div data-permalink="/send/fast-track">C</div><a href="/news/rss.xml">Follow</a>"#;
+    let feed =
+        format!("<rss><channel><item><link>{}</link></item></channel></rss>", world.web.url("/send/d"));
+    world
+        .web
+        .put("/send/", Reply::page("Local Offer", &format!("{GUIDANCE}{tiles}")))
+        .put("/news/rss.xml", Reply::new(200, "text/xml", feed));
+    world.pages(&["/send/a", "/send/b", "/send/fast-track", "/send/d"]);
+    world.crawl();
+    assert_eq!(world.live().len(), 5, "{:?}", world.live());
+}

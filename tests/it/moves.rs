@@ -155,3 +155,26 @@ fn a_site_keeps_its_past_when_the_allowlist_follows_it_to_a_new_host() {
         (before, &"moved".into())
     );
 }
+
+#[test]
+fn twins_that_name_one_canonical_address_have_one_row_though_nothing_links_to_it() {
+    let world = World::new();
+    let markup = page("EHC plans", "<p>A plan takes twenty weeks.</p>");
+    let twin = Reply::html(markup.replace("</head>", "<link rel=\"canonical\" href=\"/send/ehc\"></head>"));
+    world.hub(&["/send/node/7", "/send/parents/plans"]);
+    world.web.put("/send/node/7", twin.clone()).put("/send/parents/plans", twin);
+    assert_eq!(
+        [0, 40].map(|days| (world.crawl_after(days).report.totals.gone, world.live().len())),
+        [(0, 2); 2]
+    );
+}
+
+#[test]
+fn a_session_in_the_path_of_a_link_makes_no_version() {
+    let world = World::new();
+    for session in ["q1w2e3r4t5y6u7i8o9p0a1s2", "z9x8c7v6b5n4m3l2k1j0h9g8"] {
+        world.hub(&[&format!("/(S({session}))/send/")]);
+        world.crawl_after(1);
+    }
+    assert_eq!(world.row("/send/")["version"], 1);
+}

@@ -222,3 +222,52 @@ fn a_site_that_was_taken_over_while_it_was_excluded_does_not_come_back() {
     world.crawl_after(1);
     assert_eq!((world.live().len(), world.health().as_str()), (0, "suspect"));
 }
+
+/// Gives each of `pages` the text that `body` makes, under its old heading.
+fn rewrite(world: &World, pages: std::ops::Range<usize>, body: impl Fn(u64) -> String) {
+    for number in pages {
+        world.web.put(
+            &format!("/send/p{number}"),
+            Reply::page(&format!("SEND topic {number}"), &body(number as u64)),
+        );
+    }
+}
+
+#[test]
+fn a_long_notice_or_spam_under_each_pages_own_heading_is_not_believed() {
+    type Body = fn(u64) -> String;
+    let bodies: [(&str, Body); 3] = [
+        ("down", |_| format!("<p>MARK</p>{}", Prose::new(500).paragraphs(2))),
+        ("down", |_| format!("<p>MARK Our SEND pages are away.</p>{}", Prose::new(500).paragraphs(2))),
+        ("suspect", |number| {
+            format!("<p>MARK the best casino.</p>{}", Prose::new(500 + number).paragraphs(2))
+        }),
+    ];
+    for (health, body) in bodies {
+        let world = harvested(8);
+        rewrite(&world, 0..8, body);
+        world.web.put("/send/", Reply::page("SEND Local Offer", &body(99)));
+        world.crawl_after(1);
+        assert_eq!((world.count_with("MARK"), world.health().as_str()), (0, health));
+    }
+}
+
+#[test]
+fn a_few_services_that_close_in_the_same_words_are_published() {
+    let world = harvested(12);
+    rewrite(&world, 0..3, |_| "<p>This club has shut. The SEND team can suggest another.</p>".to_owned());
+    assert_eq!(world.crawl_after(1).report.totals.changed, 3);
+}
+
+#[test]
+fn a_crash_of_the_sites_software_with_status_200_replaces_no_text() {
+    let world = harvested(4);
+    world.web.put(
+        "/send/p0",
+        Reply::html("<b>Fatal error</b>: Uncaught TypeError in <b>/srv/index.php</b> on line 9"),
+    );
+    world.web.put("/send/p1", Reply::html("<p>There has been a critical error on this website.</p>"));
+    world.web.put("/send/p2", Reply::new(200, "text/csv", "{\"message\": \"Try later\"}"));
+    let night = world.crawl_after(1);
+    assert_eq!((night.report.totals.changed, night.failed().len()), (0, 3));
+}

@@ -82,3 +82,14 @@ fn a_page_that_stays_empty_after_its_scripts_is_reported_and_not_exported() {
     assert_eq!(world.crawl().failed(), ["browser /send/"]);
     assert!(world.live().is_empty());
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_refusal_that_comes_as_data_with_status_200_replaces_no_text() {
+    let world = world_with_shell(&SCRIPT.replace("reply.text()", "reply.json()"));
+    world.web.put("/api/page", Reply::text("\"Six weeks.\""));
+    world.crawl();
+    world.web.put("/api/page", Reply::page("Access denied", "<p>Not for you.</p>"));
+    assert_eq!(world.crawl_after(1).failed(), ["browser /send/"]);
+    assert_eq!(world.count_with("Six weeks"), 1);
+}

@@ -108,7 +108,10 @@ impl<'a> Doubts<'a> {
         };
         let is_blank_file = extracted.is_blank() && extracted.body.media.is_document();
         let kept = sketch(old_text, record).kept_in(&sketch(&extracted.reading.text, record));
+        let [old_links, new_links] =
+            [old_text, &extracted.reading.text].map(|text| text.matches("](").count());
         Edit {
+            loses_links: old_links > 2 * new_links + 1,
             keeps_most_words: is_blank_file || kept >= KEPT_BY_AN_EDIT,
             keeps_title: is_blank_file
                 || words(current.title.as_deref()) == words(extracted.reading.title.as_deref()),
@@ -127,12 +130,15 @@ impl<'a> Doubts<'a> {
     ) {
         let held = Held {
             title: extracted.reading.title.clone().unwrap_or_default(),
-            mentions_send: prose.mentions_send(),
-            is_guidance: prose.mentions_send() && prose.is_substantial(),
+            // Spam may stand under a page's old heading.
+            mentions_send: prose.signs.send > 0 || (prose.is_headed_send && !held.is_foreign),
+            body_mentions_send: prose.signs.send > 0,
+            is_guidance: prose.signs.send > 0 && prose.is_substantial(),
             ..held
         };
         if held.edit.is_some_and(|edit| edit.replaces_document) {
-            let is_real = !is_repeat && (held.is_guidance || prose.signs.words >= LEAST_PAGE_WORDS);
+            let is_guidance = prose.mentions_send() && prose.is_substantial();
+            let is_real = !is_repeat && (is_guidance || prose.signs.words >= LEAST_PAGE_WORDS);
             self.replacements
                 .insert(record.id, is_real.then_some(if prose.is_headed_send { TWO_NIGHTS } else { A_WEEK }));
         }

@@ -43,6 +43,8 @@ struct Subrequests<'v, 'a> {
     resources: Resources<'v, 'a>,
     setback: Option<Setback>,
     unmet: Option<Unmet>,
+    /// The first address that gave a web page when asked for data. That may be an error, or the data itself.
+    page_for_data: Option<String>,
 }
 
 impl Subrequests<'_, '_> {
@@ -120,9 +122,9 @@ pub(super) async fn run(
     };
     let Body { id: shell_id, url, content_type, .. } = plain.body.clone();
     let shell = Reply { status: 200, content_type, body: cx.store.body(shell_id)? };
-    let mut subrequests = Subrequests { resources, setback: None, unmet: None };
+    let mut subrequests = Subrequests { resources, setback: None, unmet: None, page_for_data: None };
     let page = browser.render(&url, shell, &cx.conduct.user_agent, &mut subrequests).await;
-    let Subrequests { resources, setback, unmet } = subrequests;
+    let Subrequests { resources, setback, unmet, page_for_data } = subrequests;
     let failure = match (setback, page) {
         (Some(Setback::Ours(error)), _) => return Err(error),
         (Some(Setback::Refused(_, refusal @ (Refusal::OutOfBudget | Refusal::HostWaiting(_)))), _) => {
@@ -141,10 +143,18 @@ pub(super) async fn run(
                 return Ok(None);
             };
             let old_text = cx.store.whole_text(record)?;
+            let text = &rendered.reading.text;
+            let lack = unmet
+                .filter(|unmet| shows_the_lack(unmet, text, &old_text))
+                .map(|unmet| unmet.what)
+                .or_else(|| {
+                    let address =
+                        page_for_data.filter(|_| record.is_live() && says_it_has_no_data(text, &old_text))?;
+                    Some(format!("{address}, which gave a web page"))
+                });
             // The other jobs keep no text, and use what they can get.
-            let unmet = unmet.filter(|_| cx.site.job == Job::Harvest);
-            match unmet.filter(|unmet| shows_the_lack(unmet, &rendered.reading.text, &old_text)) {
-                Some(Unmet { what, .. }) => format!("its scripts need {what}"),
+            match lack.filter(|_| cx.site.job == Job::Harvest) {
+                Some(what) => format!("its scripts need {what}"),
                 None if cx.site.job == Job::Harvest && is_empty(&rendered) => {
                     "it is still empty after its scripts ran; they may be on a host that is not in script_hosts".to_owned()
                 }
@@ -169,13 +179,16 @@ fn shows_the_lack(unmet: &Unmet, text: &str, old_text: &str) -> bool {
     let (words, links) =
         (|text: &str| text.split_whitespace().count(), |text: &str| text.matches("](").count());
     let has_shrunk = words(text) * 2 < words(old_text) || (unmet.is_own && links(text) * 2 < links(old_text));
-    let says_so = NO_DATA.is_match(text) && !NO_DATA.is_match(old_text);
     has_shrunk
-        || says_so
+        || says_it_has_no_data(text, old_text)
         || (unmet.is_own && words(text) < MOST_FRAME_WORDS && links(text) == 0 && text != old_text)
 }
 
 fn is_empty(rendered: &Extracted) -> bool {
     let leads_nowhere = |page: &PageFacts| page.links.is_empty() && page.refresh.is_none();
     rendered.is_blank() && rendered.reading.page.as_ref().is_some_and(leads_nowhere)
+}
+
+fn says_it_has_no_data(text: &str, old_text: &str) -> bool {
+    NO_DATA.is_match(text) && !NO_DATA.is_match(old_text)
 }

@@ -106,10 +106,12 @@ impl<'a> Twins<'a> {
         named: Option<&Url>,
     ) -> Result<Option<Record>> {
         let is_its_own = record.is_start() || named == Some(&record.url) && record.is_live();
+        let names_another = named.is_some_and(|named| *named != record.url);
         let is_original = |(id, url): &&(UrlId, Url)| {
             // Of two that are live already, the one found first stays.
             named == Some(url)
-                || (aliases::is_alias(&record.url, url) && (!record.is_live() || *id < record.id))
+                || ((names_another || aliases::is_alias(&record.url, url))
+                    && (!record.is_live() || *id < record.id))
         };
         let same = self.others(record, hash).find(is_original).map(|(id, _)| *id);
         let printed = || {

@@ -160,7 +160,8 @@ struct Block<'a> {
 impl<'a> Block<'a> {
     fn of(text: &'a str, is_common: bool) -> Self {
         let level = markdown::heading(text).map(|(level, _)| level);
-        Self { text, level, common: is_common.then(|| Kind::of(text)) }
+        let kind = || if needs::is_a_notice(text) { Kind::Needed } else { Kind::of(text) };
+        Self { text, level, common: is_common.then(kind) }
     }
 }
 

@@ -62,6 +62,7 @@ impl Head {
                 "base" => base = base.or(node.attr("href")),
                 "link" if node.attr_has("rel", "canonical") => canonical = canonical.or(node.attr("href")),
                 "link" if is_feed(node) && feeds.len() < MOST_FEEDS => feeds.extend(node.attr("href")),
+                "a" if feeds.is_empty() => feeds.extend(node.attr("href").filter(|href| names_a_feed(href))),
                 "script" if scripts::is_runnable(node) => {
                     scripted = scripted.or_else(|| scripts::redirect(node.source()))
                 }
@@ -203,6 +204,12 @@ fn is_feed(link: Node) -> bool {
     link.attr_has("rel", "alternate")
         && ["application/rss+xml", "application/atom+xml"].iter().any(|kind| link.attr_has("type", kind))
         && !link.attr_has("title", "comments")
+}
+
+fn names_a_feed(href: &str) -> bool {
+    ["rss.xml", "atom.xml", ".rss", ".atom", "/rss", "/feed"]
+        .iter()
+        .any(|end| href.trim_end_matches('/').ends_with(end))
 }
 
 /// A tag in its usual case, from `en-gb` or `en_GB`.

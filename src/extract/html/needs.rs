@@ -22,6 +22,19 @@ static GUIDANCE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?-u:(?i:\b(?:{words}))|\bSEND?\b)|£")).expect("a valid pattern")
 });
 
+/// A time, a day or a date, or word that something has opened, closed or changed.
+static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
+    let when = r"\d ?[ap]m\b|\d[:.]\d\d\b|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day|\d(?:st|nd|rd|th)? (?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)";
+    let what = r"\b(?:clos(?:e[sd]?|ing|ure)\b|cancel|applica|postpon|suspend|no longer|waiting list|fully booked|not (?:currently )?(?:accepting|available|running))";
+    Regex::new(&format!("(?i-u){when}|{what}")).expect("a valid pattern")
+});
+
+/// Whether a block of Markdown says when or whether something runs. A teaser's date does not count.
+pub fn is_a_notice(block: &str) -> bool {
+    let is_own = |line: &&str| !line.trim_start_matches(['#', '-', ' ']).starts_with('[');
+    block.lines().filter(is_own).any(|line| NOTICE.is_match(&crate::markdown::plain(line)))
+}
+
 pub fn is_guidance(text: &str) -> bool {
     GUIDANCE.is_match(text)
 }

@@ -26,11 +26,26 @@ const ADDRESS_NAMES: &[&str] = &[
     "nextpageurl",
     "loadmoreurl",
     "moreurl",
+    "loadmore",
+    "permalink",
+    "hxget",
     "columnclickable",
 ];
 /// A GET to such an address changes something, or counts the visit, and shows no page.
-const ACTION_WORDS: &[&str] =
-    &["delete", "remove", "logout", "shortlist", "basket", "cart", "vote", "track", "ajax.php", "/api/"];
+const ACTION_WORDS: &[&str] = &[
+    "delete",
+    "remove",
+    "logout",
+    "shortlist",
+    "basket",
+    "cart",
+    "vote",
+    "/track/",
+    "/track?",
+    "track.php",
+    "ajax.php",
+    "/api/",
+];
 const ASSET_FORMATS: &[&str] = &["mp3", "mp4", "webm", "js", "json", "css"];
 
 pub struct Target {
@@ -105,10 +120,19 @@ fn in_attributes(node: Node, base: &Url) -> Option<Target> {
             .all(|name| node.attr(name).is_none_or(|method| method.eq_ignore_ascii_case("get")))
     };
     node.attrs().find_map(|(name, value)| {
-        // Flip books keep their document in `source`.
-        let name = name.strip_prefix("data-").or((name == "source").then_some(name))?.replace(['-', '_'], "");
+        // Flip books keep their document in `source`, and htmx its address in `hx-get`.
+        let name = name
+            .strip_prefix("data-")
+            .or(["source", "hx-get"].contains(&name).then_some(name))?
+            .replace(['-', '_'], "");
         if value.starts_with(['{', '[']) {
-            return Target::at(base, &scripts::documents(value).next()?).map(Target::viewed);
+            if let Some(document) = scripts::documents(value).next() {
+                return Target::at(base, &document).map(Target::viewed);
+            }
+            // Page builders make a tile a link with settings such as `{"url": "/send"}`.
+            let settings: serde_json::Value =
+                serde_json::from_str(name.ends_with("link").then_some(value)?).ok()?;
+            return Target::at(base, settings["url"].as_str().filter(|url| is_a_page(url))?);
         }
         let is_named = ADDRESS_NAMES.contains(&&*name);
         if has_file_format(value) && is_address(value) && (is_named || value.contains('/')) {

@@ -35,6 +35,8 @@ fn contacts_documents_tables_fields_and_guidance_stay() {
         "[Request form](https://example.org/request.docx)",
         "| Band | Top-up for each pupil in each year |\n| --- | --- |\n| A | 2,000 |",
         "Referral needed\n\nNo",
+        "Sessions run every Tuesday from 4pm, in the hall behind the library.",
+        "This service has now closed, and the building has been sold.",
     ] {
         let page = format!("{}\n\n{shared}\n", own(3));
         let learnt = site(0..20, &format!("{shared}\n\n{BANNER}"));

@@ -102,11 +102,13 @@ impl<'a> Intake<'a> {
         self.twins.watch_tokens(&record.url, text_hash, &mut discovery.urls)?;
 
         let named = self.canonical(discovery, &case)?;
+        let stated = case.facts.and_then(|facts| Url::parse(facts.canonical.as_deref()?).ok());
+        let stated = stated.filter(|url| url.origin() == record.url.origin() && !scope::is_home(url));
         let original = self.twins.original(
             record,
             &extracted.reading.text,
             text_hash,
-            named.as_ref().map(|named| &named.url),
+            named.as_ref().map(|named| &named.url).or(stated.as_ref()),
         )?;
         let is_rewrite = edit.is_some_and(|edit| !edit.keeps_most_words);
         let followed = match &original {

@@ -124,7 +124,7 @@ impl Clock {
     }
 
     pub fn put_forward(self, correction: Duration) -> Self {
-        Self { correction, ..self }
+        Self { correction: self.correction + correction, ..self }
     }
 
     pub fn now(&self) -> Timestamp {

@@ -57,7 +57,7 @@ static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
 /// How PHP, WordPress, Drupal, ASP.NET and Python open an error that has no heading.
 static CRASH: LazyLock<Regex> = LazyLock::new(|| {
     let openings = [
-        r"(php )?(fatal|parse) error ?:|warning ?: \S+\(",
+        r"(php )?(fatal|parse) error ?:|warning ?: \w+\(",
         "there has been a critical error|the website encountered an unexpected error",
         r"server error in |traceback \(most",
     ]

@@ -167,8 +167,13 @@ impl<'a> Answers<'a> {
         self.sources.get(&id).is_some_and(|count| *count >= A_PATTERN)
     }
 
+    /// A text that an earlier run left unread says nothing of the site tonight.
+    fn held_tonight(&self, record: &Record) -> Option<&'a Held> {
+        self.held.get(record.id).filter(|_| record.answered_in(self.run))
+    }
+
     fn is_new_send_page(&self, record: &Record) -> bool {
-        let is_new = match self.held.get(record.id) {
+        let is_new = match self.held_tonight(record) {
             Some(held) => held.edit.is_none() && held.is_wanted && held.mentions_send,
             None => record.answered_in(self.run) && record.check.outcome == Some(Outcome::New),
         };
@@ -193,7 +198,7 @@ impl<'a> Answers<'a> {
             return Sign::Missing;
         }
         let was_guidance = record.standing.live_since.is_some() && record.traits.mentions_send;
-        match (self.held.get(end.id), end.check.outcome, &end.check.away) {
+        match (self.held_tonight(end), end.check.outcome, &end.check.away) {
             (Some(held), ..) => match held.edit {
                 Some(edit) if edit.replaces_document => Sign::Missing,
                 Some(edit) if edit.keeps_most_words => Sign::Intact,

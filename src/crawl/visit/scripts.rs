@@ -64,7 +64,12 @@ impl render::Network for Subrequests<'_, '_> {
         let address = url[..url::Position::AfterPath].to_owned();
         match self.resources.get(url.clone(), accept.as_deref()).await {
             Ok(Fetched::Found(_, found)) => match found.body.into_bytes().await {
-                Ok(body) => return Some(Reply { status: 200, content_type: found.content_type, body }),
+                Ok(body) => {
+                    if is_data && found.content_type.as_deref().is_some_and(|label| label.contains("html")) {
+                        self.page_for_data.get_or_insert(address);
+                    }
+                    return Some(Reply { status: 200, content_type: found.content_type, body });
+                }
                 Err(error) => self.setback = Some(Setback::Failed(error.to_string())),
             },
             Ok(Fetched::Absent) if is_data => {

@@ -235,7 +235,8 @@ impl Expectation {
             outdated.nights += u32::from(night.has_true_clock);
             outdated.is_one_of_many |= are_many;
             let is_overdue = match cause {
-                Cause::Redirected => true,
+                // A document's new address may be a retired edition, which comes back only after the settlement.
+                Cause::Redirected => !path.ends_with(".pdf") || outdated.nights >= 2,
                 Cause::Status(410) if !outdated.is_one_of_many => true,
                 Cause::Status(_) if !outdated.is_one_of_many => outdated.nights >= 2,
                 _ => night.day - outdated.since > LONGEST_DOUBT_IN_DAYS,

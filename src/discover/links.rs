@@ -112,7 +112,8 @@ impl Judge<'_> {
         let mut signs = self.vocabulary.link_signs(url, &link.text);
         // Where a school files its policies, such as `/media/library/`, says nothing of them.
         if is_wide && page.appraisal.lists_policies {
-            signs.unrelated = self.vocabulary.signs(&name).unrelated;
+            signs.unrelated =
+                self.vocabulary.signs(&name).unrelated && !name.to_lowercase().contains("policies");
         }
         let is_own = link.region != Region::SiteChrome;
         // A page of policies may be about SEND without all its policies being so.

@@ -13,7 +13,7 @@ use crate::lifecycle::departure::{A_WEEK, Departures, Leaving, has_lately_left_s
 use crate::lifecycle::health::Diagnosis;
 use crate::lifecycle::reach::{AwayLinks, Reach};
 use crate::lifecycle::verdict::Verdict;
-use crate::lifecycle::{Absence, Departure, Event, Record, State};
+use crate::lifecycle::{Absence, Departure, Event, Outcome, Record, State};
 use crate::store::Learnt;
 use crate::time::{DAY, Timestamp};
 
@@ -100,7 +100,9 @@ fn settle_absences(
     let departures = Departures::new(records, verdict, cx.now());
     // One whose answer has yet to be read may have come back.
     let is_open = |record: &&Record| {
-        record.check.run == Some(cx.run) && record.standing.state != State::Gone && record.unread().is_none()
+        record.check.run == Some(cx.run)
+            && record.standing.state != State::Gone
+            && record.check.outcome != Some(Outcome::Pending)
     };
     for (record, away) in
         records.iter().filter(is_open).filter_map(|record| Some((record, record.check.away.as_ref()?)))

@@ -19,7 +19,7 @@ use crate::scope::{self, Admission, Scope};
 use crate::store::{Learnt, sha256};
 
 /// Raise this when the rules in `discover` change, so that stored pages are judged again.
-const RULES_VERSION: u32 = 2;
+const RULES_VERSION: u32 = 3;
 
 /// A hash of the rules by which the site's pages were last judged.
 #[derive(Default, PartialEq, Serialize, Deserialize)]

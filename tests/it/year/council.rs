@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use gleaner::practice::{Manner, Prose, Reply, link, page, pdf};
 
+/// Enough for the start page to be guidance, and not only a menu.
+const WELCOME: &str = "Here is the help that children with special educational needs can have in our area, and how to ask for it.";
+
 /// A page or a document. Its text names it and its revision, so that any row can be traced to it.
 pub struct Item {
     pub name: String,
@@ -299,10 +302,7 @@ impl Council {
             Some(item) => item.reply(),
             None if path == self.section => {
                 let links: String = linked().map(|item| link(&item.path, &item.name)).collect();
-                Reply::html(page(
-                    "SEND Local Offer",
-                    &format!("<p>Help for children with special educational needs.</p>{links}"),
-                ))
+                Reply::html(page("SEND Local Offer", &format!("<p>{WELCOME}</p>{links}")))
             }
             None if path == "/" => Reply::html(page(
                 "Welcome",

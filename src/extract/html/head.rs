@@ -1,6 +1,9 @@
 //! What a page says about itself: its title, base address and `<meta>` elements.
 
+use std::sync::LazyLock;
+
 use chrono::DateTime;
+use regex::Regex;
 use url::Url;
 
 use super::address::{is_web, resolve};
@@ -35,6 +38,13 @@ const SITE_ENDINGS: &[&str] = &[
     "borough",
 ];
 const SITE_BEGINNINGS: &[&str] = &["london borough of", "royal borough of", "borough of", "city of", "nhs "];
+
+/// "Article" is not among the folders, as some councils' sites file every page under it.
+static POST_PATH: LazyLock<Regex> = LazyLock::new(|| {
+    let folder = r"blogs?|news|posts?|stories|insights|20\d\d/\d\d";
+    Regex::new(&format!(r"(?i-u)/(?:{folder})/(?:[\w-]+/)*(?:\w+-+){{2}}[\w.-]+/?$"))
+        .expect("a valid pattern")
+});
 
 pub struct Head {
     /// The `<title>` as written.
@@ -107,6 +117,13 @@ impl Head {
     /// Whether it calls itself a dated article, as a blog's post does and a site's standing page does not.
     pub fn is_a_post(&self) -> bool {
         self.meta("article:published_time").is_some()
+    }
+
+    /// Whether its address is a headline in a blog, under "news" or under a year and month.
+    pub fn is_filed_as_a_post(&self) -> bool {
+        let stated = self.meta("og:url").and_then(|url| Url::parse(url).ok());
+        let path = self.canonical.as_ref().or(stated.as_ref()).unwrap_or(&self.base).path();
+        POST_PATH.is_match(path)
     }
 
     /// When the page says it was published and modified.

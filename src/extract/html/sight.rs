@@ -18,6 +18,10 @@ const SPOKEN_CLASSES: &[&str] = &[
     "screen-reader-text",
     "element-invisible",
     "show-for-sr",
+    "screen-reader-only",
+    "hidden-accessible",
+    "hidden-visually",
+    "assistive-text",
 ];
 /// And those by which they hide an element.
 const HIDING_CLASSES: &[&str] = &["hidden", "d-none", "is-hidden", "w-condition-invisible"];
@@ -181,12 +185,16 @@ fn is_out_of_sight(node: Node, style: &Declared) -> bool {
     }) || matches!(style.get("clip-path"), Some("inset(50%)" | "inset(100%)" | "circle(0)"));
     let is_away = is_placed && is_far(&["left", "top", "right"])
         || is_far(&["text-indent", "margin-left", "margin-top"]);
+    // An unknown prefix may undo the class at some width, so it is not trusted to hide links.
+    let is_a_namespace = |prefix: &str| {
+        matches!(prefix, "" | "govuk-" | "nhsuk-u-" | "u-")
+            || node.amount().links == 0
+                && prefix.ends_with(['-', '_'])
+                && !prefix.contains(':')
+                && !prefix.ends_with("not-")
+    };
     let is_spoken = classes(node).any(|class| {
-        SPOKEN_CLASSES.iter().any(|known| {
-            class
-                .strip_suffix(known)
-                .is_some_and(|prefix| matches!(prefix, "" | "govuk-" | "nhsuk-u-" | "u-"))
-        })
+        SPOKEN_CLASSES.iter().any(|known| class.strip_suffix(known).is_some_and(is_a_namespace))
     });
     is_spoken || is_a_dot || is_clipped || is_away && !is_moving(node, style)
 }

@@ -103,3 +103,26 @@ fn each_entry_of_a_long_list_keeps_its_author() {
     let list: String = (0..10).map(entry).collect();
     assert_eq!(markdown(&format!("<h1>Reports</h1>{list}")).matches("MARK").count(), 10);
 }
+
+#[test]
+fn toggles_spoken_labels_and_signed_comments_are_left_out() {
+    for piece in [
+        "<div><button class=star aria-pressed=false>BOILER</button></div>",
+        "<div><span class=shop-is-hidden-accessible>BOILER</span></div>",
+        "<div class=comments><p>BOILER is a thing that I have never liked, and I do not care who knows it.<p>Posted by Jo</div>",
+    ] {
+        assert_eq!(markdown(&(article() + piece)), markdown(&article()), "{piece}");
+    }
+    assert!(markdown(&(article() + "<p class=not-sr-only>MARK")).contains("MARK"));
+}
+
+#[test]
+fn a_page_filed_in_a_blog_is_trimmed_as_a_post_but_keeps_its_guidance() {
+    let text = |path| {
+        let head = format!("<link rel=canonical href=https://www.example.gov.uk/{path}/our-new-plans>");
+        let end = format!("<div class=promo>BOILER</div><div class=promo><p>MARK {ADVICE}</div>");
+        read(&format!("{head}<main>{}{end}</main>", article())).text
+    };
+    assert!(text("article/12").contains("BOILER"));
+    assert!(!text("blog").contains("BOILER") && text("blog").contains("MARK"));
+}

@@ -12,7 +12,7 @@ pub fn is_a_plain_button(button: Node) -> bool {
             || Hints::of(node).has(Hint::Folding)
     };
     let opens = |name: &str| {
-        name.starts_with("aria-") && name != "aria-label"
+        name.starts_with("aria-") && !matches!(name, "aria-label" | "aria-pressed" | "aria-disabled")
             || name.contains("toggle")
             || name.contains("target")
             || name == "role"

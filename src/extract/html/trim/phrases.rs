@@ -26,7 +26,7 @@ pub static COMMENTS: Phrases = LazyLock::new(|| {
 });
 /// What readers' comments have in them, and a council's answers to a consultation do not.
 pub static THREAD: Phrases =
-    LazyLock::new(|| any_of(&[r".*\b(?:reply|says:|said:|(?:hour|day|week|month|year)s? ago)"]));
+    LazyLock::new(|| any_of(&[r".*\b(?:reply|says:|said:|posted by|(?:hour|day|week|month|year)s? ago)"]));
 /// Openings of the boxes that follow an article.
 pub static CLOSING: Phrases = LazyLock::new(|| {
     any_of(&[

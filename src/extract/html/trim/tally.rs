@@ -38,7 +38,7 @@ pub struct Weight {
     pub needs: usize,
     /// Labels that say how old the page is, or where it applies.
     pub dates: usize,
-    /// Pieces of running text that read as guidance. A post's are not counted.
+    /// Pieces of running text that read as guidance. A dated post's are not counted.
     pub guidance: usize,
     /// Links to other sites.
     pub outward: usize,
@@ -92,7 +92,8 @@ pub struct Tally {
 
 impl Tally {
     pub fn of(outline: &Outline, head: &Head, is_kept: &[bool]) -> Self {
-        let is_of_a_post = head.is_a_post();
+        let is_dated = head.is_a_post();
+        let is_of_a_post = is_dated || head.is_filed_as_a_post();
         let root = outline.root();
         let (mut blocks, mut own_prose) = (vec![0; root.end()], vec![0; root.end()]);
         for node in root.subtree() {
@@ -115,7 +116,7 @@ impl Tally {
                     sum.linked += node.amount().text - node.amount().prose;
                     if own_prose[blocks[node.index]] >= SHORTEST_RUNNING {
                         sum.running += node.amount().prose;
-                        sum.guidance += usize::from(!is_of_a_post && node.text().is_some_and(is_guidance));
+                        sum.guidance += usize::from(!is_dated && node.text().is_some_and(is_guidance));
                     }
                     sum.needs += usize::from(node.text().is_some_and(gives_contact));
                     sum.dates += usize::from(node.amount().text < 60 && DATING.is_match(node.opening()));

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import corpus
 
-ROUNDS = 3
+ROUNDS = int(os.environ.get("ROUNDS", 3))
 NGINX = """daemon off; pid nginx.pid; error_log stderr; events {{}}
 http {{ access_log off; log_not_found off; keepalive_requests 100000; types {{ text/html html; application/pdf pdf; text/plain txt; }}
   server {{ listen 127.0.0.1:{port}; root www; add_header Cache-Control max-age=0; }} }}"""
@@ -51,7 +51,8 @@ def compare(gleaner: str, work: Path, start: str, urls: int):
     (work / "gleaner.toml").write_text(SETTINGS)
     (work / "sites.toml").write_text(f'[[site]]\nid="a"\nname="A"\nkind="council"\nstart=["{start}"]\nexclude=["/elsewhere/"]')
     ours = [gleaner, "--config", work / "gleaner.toml"]
-    crawl = [*ours, "crawl", "--quiet"]
+    # The peer does no OCR, so Tesseract is hidden.
+    crawl = ["env", "PATH=/nowhere", *ours, "crawl", "--quiet"]
     peer = lambda mode: [sys.executable, Path(__file__).with_name("peer.py"), mode, start, work]
     totals = lambda: json.loads(subprocess.check_output([*ours, "report", "--json"]))["totals"]
 

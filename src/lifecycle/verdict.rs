@@ -172,6 +172,12 @@ impl<'a> Answers<'a> {
         self.held.get(record.id).filter(|_| record.answered_in(self.run))
     }
 
+    fn has_given_guidance(&self) -> bool {
+        self.records
+            .values()
+            .any(|record| record.standing.live_since.is_some() && record.traits.mentions_send)
+    }
+
     fn is_new_send_page(&self, record: &Record) -> bool {
         let is_new = match self.held_tonight(record) {
             Some(held) => held.edit.is_none() && held.is_wanted && held.mentions_send,
@@ -202,6 +208,9 @@ impl<'a> Answers<'a> {
             (Some(held), ..) => match held.edit {
                 Some(edit) if edit.replaces_document => Sign::Missing,
                 Some(edit) if edit.keeps_most_words => Sign::Intact,
+                _ if held.is_alien && held.is_wanted && !record.is_live() && self.has_given_guidance() => {
+                    Sign::Strayed
+                }
                 _ if was_guidance && (record.is_live() || held.is_wanted) && !held.mentions_send => {
                     Sign::Strayed
                 }

@@ -209,18 +209,20 @@ fn one_page_that_turns_into_what_any_address_gets_keeps_its_text() {
 
 #[test]
 fn a_site_that_was_taken_over_while_it_was_excluded_does_not_come_back() {
-    let world = harvested(6);
-    world.start_at("/send/", "[[excluded]]\nhost = \"127.0.0.1\"\nreason = \"It asked\"");
-    world.crawl_after(1);
-    world.start_at("/send/", "");
-    world.web.put("/robots.txt", Reply::text("")).handle(|request| {
-        Some(Reply::page(
-            "Cheap loans",
-            &Prose::new(request.target.bytes().map(u64::from).sum()).paragraphs(5),
-        ))
-    });
-    world.crawl_after(1);
-    assert_eq!((world.live().len(), world.health().as_str()), (0, "suspect"));
+    for start in ["/send/", "/offer/"] {
+        let world = harvested(6);
+        world.start_at("/send/", "[[excluded]]\nhost = \"127.0.0.1\"\nreason = \"It asked\"");
+        world.crawl_after(1);
+        world.start_at(start, "");
+        world.web.put("/robots.txt", Reply::text("")).handle(|request| {
+            Some(Reply::page(
+                "Cheap loans",
+                &Prose::new(request.target.bytes().map(u64::from).sum()).paragraphs(5),
+            ))
+        });
+        world.crawl_after(1);
+        assert_eq!((world.live().len(), world.health().as_str()), (0, "suspect"));
+    }
 }
 
 /// Gives each of `pages` the text that `body` makes, under its old heading.

@@ -51,15 +51,15 @@ impl<'a> Doubts<'a> {
     pub fn new(cx: SiteContext<'a>, records: &[Record]) -> Result<Self> {
         let Notices(notices, at) = cx.learnt()?;
         let is_recent = at.is_some_and(|at| at.is_within(LONGEST_WAIT, cx.now()));
-        let published = records.iter().filter(|record| record.standing.live_since.is_some());
+        let live_pages = records.iter().filter(|record| record.is_live() && !record.has_document());
         let held = HeldTexts::knowing(if is_recent { notices } else { Vec::new() });
         Ok(Self {
             cx,
             held,
             believed: HashSet::new(),
             replacements: HashMap::new(),
-            had_harvest: published.clone().next().is_some(),
-            familiar: published
+            had_harvest: records.iter().any(|record| record.standing.live_since.is_some()),
+            familiar: live_pages
                 .map(|record| host_name(&record.url))
                 .collect::<HashSet<_>>()
                 .into_iter()

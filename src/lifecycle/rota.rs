@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::record::Record;
 use super::words::{Outcome, Trouble};
 use crate::plan::revisit::LONGEST_WAIT;
-use crate::scope::Admission;
+use crate::scope::{self, Admission};
 use crate::time::{DAY, Timestamp};
 
 /// Each is a day short of its promise, so that a missed night does not break it.
@@ -35,7 +35,8 @@ pub fn is_resting(record: &Record, is_way_in: bool, now: Timestamp) -> bool {
         _ if admission < Admission::Send || record.standing.live_since.is_some() && check.away.is_some() => {
             return false;
         }
-        (_, Some(Trouble::NotFound)) => WEEKLY,
+        // A home page is the way to a section that has moved.
+        (_, Some(Trouble::NotFound)) if !scope::is_home(&record.url) => WEEKLY,
         (_, Some(_)) => return false,
         _ if admission == Admission::Send || (admission == Admission::Signpost && !record.has_document()) => {
             WEEKLY

@@ -72,6 +72,7 @@ impl<'a> Doubts<'a> {
     /// Says whether the verdict has let this URL's copy in. It is asked once for each reading.
     pub fn take_belief(&mut self, id: UrlId) -> bool {
         self.held.remove(id);
+        self.replacements.remove(&id);
         self.believed.remove(&id)
     }
 

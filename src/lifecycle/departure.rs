@@ -132,6 +132,9 @@ impl<'a> Departures<'a> {
                 Some(original) => after(wait, Departure::Moved(original.url.clone())),
                 None => after(doubt, Departure::Removed).filter(|_| is_dead_end),
             }
+        } else if end.traits.text_hash.is_none() && record.traits.text_hash.is_some() {
+            // The new address has no text yet, which may be a fault of ours.
+            after(doubt, Departure::Moved(end.url.clone()))
         } else if self.verdict.is_funnel(end.id) && end.traits.text_hash != record.traits.text_hash {
             after(wait, Departure::Moved(end.url.clone()))
         } else {

@@ -178,3 +178,18 @@ fn a_session_in_the_path_of_a_link_makes_no_version() {
     }
     assert_eq!(world.row("/send/")["version"], 1);
 }
+
+#[test]
+fn a_document_is_kept_until_its_new_address_can_be_read() {
+    let (world, policy) = (World::new(), Reply::pdf("SEND policy", "Reviews are held each term."));
+    world.hub(&["/old.pdf"]);
+    world.web.put("/old.pdf", policy.clone());
+    world.crawl();
+    world.web.put("/old.pdf", Reply::redirect(301, "/new.pdf"));
+    for answer in [Reply::new(200, "application/pdf", "Storage is away"), policy] {
+        world.web.put("/new.pdf", answer);
+        world.crawl_after(1);
+        assert_eq!(world.count_with("each term"), 1);
+    }
+    assert_eq!(world.live(), ["/new.pdf", "/send/"]);
+}

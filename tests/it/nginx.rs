@@ -70,8 +70,13 @@ fn a_second_night_gets_304_for_every_real_page_and_pdf() {
     let nginx = Nginx::start(&world, "");
     world.settings(&format!("chromium = \"none\"\n{NO_DELAY}"));
     world.allowlist(&site("a", &format!("http://127.0.0.1:{}/send/", nginx.port), ""));
-    world.stdout(&["crawl"]);
-    assert_eq!(world.json(&["crawl", "--json"])[0]["changed"], 0);
+    // Tesseract is hidden, as drawing every picture for it takes a debug build many minutes.
+    let crawl = || -> serde_json::Value {
+        let output = world.command(&["crawl", "--json"]).env("PATH", "/nowhere").output().unwrap();
+        serde_json::from_slice(&output.stdout).unwrap()
+    };
+    assert_ne!(crawl()["new"], 0);
+    assert_eq!(crawl()["changed"], 0);
     let log = std::fs::read_to_string(world.path("access.log")).unwrap();
     for name in names {
         let answers: Vec<&str> =

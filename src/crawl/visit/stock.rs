@@ -164,9 +164,10 @@ pub(super) async fn queue_all_due(walk: &mut Walk<'_>) -> Result<()> {
     let live = records.iter().filter(|record| record.is_live());
     let targets: HashSet<UrlId> = live.filter_map(|record| record.check.target()).collect();
     let starts = walk.discovery.starts();
-    let is_target =
-        |record: &Record| targets.contains(&record.id) || (record.is_start() && !starts.contains(&record.id));
-    let is_notice = |record: &Record| record.check.trouble.is_some() && is_target(record);
+    let is_notice = |record: &Record| {
+        (record.check.trouble.is_some() && targets.contains(&record.id))
+            || (record.is_start() && !starts.contains(&record.id))
+    };
     let is_due = |record: &Record| record.is_live() || (reach.contains(record.id) && !is_notice(record));
     walk.discovery.urls.queue(&records, is_due, walk.fetcher.requests_left())
 }

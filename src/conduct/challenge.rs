@@ -25,7 +25,7 @@ pub fn recognise(status: u16, headers: &[(String, String)], body: &[u8]) -> Opti
     }
     let is_refusal = !matches!(status, 200 | 300..=399 | 404 | 410);
     by_header(status, headers).or_else(|| {
-        let html = String::from_utf8_lossy(&body[..body.len().min(MOST_BYTES)]);
+        let (html, _) = encoding_rs::UTF_8.decode_without_bom_handling(&body[..body.len().min(MOST_BYTES)]);
         by_summary(&html, is_refusal).or_else(|| lone_captcha::is_in(&html).then_some(BARE_CAPTCHA))
     })
 }
@@ -72,8 +72,8 @@ fn is_cookie_test(page: &Summary) -> bool {
 }
 
 fn by_notice(page: &Summary, is_refusal: bool) -> Option<&'static str> {
-    // A limit on our rate is waited out, as any 429 is.
-    if !is_refusal && page.is_furnished() || page.says("you are being rate limited") {
+    // An ordinary page may quote a wall. A limit on our rate is no wall, and is waited out as any 429 is.
+    if (!is_refusal && page.is_furnished()) || page.says("you are being rate limited") {
         return None;
     }
     NOTICES.iter().find(|(_, phrases)| phrases.iter().all(|phrase| page.says(phrase))).map(|(wall, _)| *wall)

@@ -16,6 +16,7 @@ impl Directives {
         for line in headers.unwrap_or_default().lines().chain(in_meta) {
             let mut applies = true;
             for part in line.to_ascii_lowercase().split([',', ';']) {
+                // The word before a colon is a crawler's name, as in `otherbot: noindex`, or else a setting's.
                 let mut stretches = part.split(':').peekable();
                 let mut opens_with_value = false;
                 while let Some(stretch) = stretches.next() {

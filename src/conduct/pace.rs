@@ -8,12 +8,13 @@ use crate::time::{DAY, HOUR, MINUTE, Timestamp};
 pub const LONGEST_PAUSE: Duration = MINUTE.saturating_mul(2);
 /// A longer one ends the visit.
 pub const LONGEST_SET_ASIDE: Duration = HOUR;
-/// A longer one is taken for a slip, and counts as this.
+/// A longer one is taken for a mistake, and counts as this.
 const LONGEST_WAIT: Duration = DAY.saturating_mul(30);
 const WIDEST_BACK_OFF: Duration = MINUTE;
 const NARROWEST_BACK_OFF: Duration = Duration::from_millis(250);
 /// The most that is added to a gap in case a request was held up on its way.
 const LONGEST_HOLD_UP: Duration = Duration::from_millis(60);
+/// An answer that is quicker than this never counts as slow, however short the gap.
 const NEVER_SLOW: Duration = Duration::from_millis(500);
 
 #[derive(Debug, Default)]
@@ -52,7 +53,7 @@ impl Pace {
         if self.back_off < gap.max(NARROWEST_BACK_OFF) {
             self.back_off = Duration::ZERO;
         }
-        // An answer that took longer than of late may be to a request that arrived late.
+        // If the answer was slower than usual, the request may have arrived late, so the next must leave later too.
         let quickest = self.latencies.into_iter().min().unwrap_or_default();
         let held_up = latency.saturating_sub(quickest).min(LONGEST_HOLD_UP).min(gap / 4);
         self.latencies.rotate_right(1);

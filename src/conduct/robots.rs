@@ -6,8 +6,6 @@ use std::time::Duration;
 
 use url::{Position, Url};
 
-use crate::config::Conduct;
-
 /// What one robots.txt asks of one crawler.
 #[derive(Debug, Default)]
 pub struct Robots {
@@ -39,10 +37,6 @@ struct Group {
 }
 
 impl Robots {
-    pub fn for_conduct(file: &[u8], conduct: &Conduct) -> Self {
-        Self::parse(file, &conduct.token)
-    }
-
     pub fn parse(file: &[u8], token: &str) -> Self {
         let file = match encoding_rs::Encoding::for_bom(file) {
             Some((encoding, _)) => Cow::Owned(encoding.decode(file).0.into_owned().into_bytes()),
@@ -109,7 +103,7 @@ impl Rule {
         (!pattern.is_empty()).then_some(Self { allows, line, text, parts, anchored, length })
     }
 
-    /// Takes each part at its first place, so no pattern can make it backtrack.
+    /// Each literal part is matched where it first occurs, so no pattern can make it backtrack.
     fn matches(&self, target: &str) -> bool {
         let Some((first, others)) = self.parts.split_first() else { return false };
         let Some(mut rest) = target.strip_prefix(first.as_str()) else { return false };

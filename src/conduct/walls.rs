@@ -1,4 +1,4 @@
-//! Which addresses to leave alone after a challenge, so that we never feel our way along a wall.
+//! Which addresses to leave alone after a challenge, so that we never probe a site for what its wall lets through.
 
 use url::Url;
 
@@ -15,11 +15,12 @@ impl Walls {
         Self(challenges)
     }
 
+    /// Whether the host has challenged us lately.
     pub fn stand(&self) -> bool {
         !self.0.is_empty()
     }
 
-    /// Why `url` is being left alone, if it is. One that was read while the wall stood is not behind it.
+    /// Why `url` is being left alone, if it is. One that has been read since the first challenge is not.
     pub fn reason_to_rest(&self, url: &Url, last_read: Option<Timestamp>) -> Option<String> {
         let until = |at: Timestamp| (at + Conduct::CHALLENGE_REST).day();
         if let Some((_, at)) = self.0.iter().find(|(challenged, _)| challenged == url) {

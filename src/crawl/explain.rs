@@ -169,7 +169,7 @@ fn robots_verdict(config: &Config, site: &Site, store: &Store, url: &Url) -> Res
         RobotsFile::Unavailable(detail) => format!("closed, as robots.txt could not be read: {detail}"),
         RobotsFile::Absent => "allowed, as there is no robots.txt".to_owned(),
         RobotsFile::Found(bytes) => {
-            match Robots::for_conduct(&bytes, config.conduct(site.job)).deciding(url) {
+            match Robots::parse(&bytes, &config.conduct(site.job).token).deciding(url) {
                 Some(rule) if rule.allows => format!("allowed by {rule}"),
                 Some(rule) => format!("disallowed by {rule}"),
                 None => "allowed, as no line of robots.txt covers it".to_owned(),

@@ -147,3 +147,12 @@ fn sample_walls_are_caught_and_sample_pages_are_not() {
         }
     }
 }
+
+#[test]
+fn links_do_not_hide_a_wall_if_they_are_in_its_script_or_its_title_gives_it_away() {
+    let links = "<a href=/help>Help</a>".repeat(40);
+    let in_script = format!("<title>Example</title><script>window.gokuProps='{links}'</script>");
+    let among_menus = format!("<title>Just a moment</title><nav>{links}</nav><div class=cf-turnstile></div>");
+    assert!(wall(200, &in_script).is_some() && wall(200, &among_menus).is_some());
+    assert_eq!(wall(200, &among_menus.replace("Just a moment", "Contact us")), None);
+}

@@ -2,18 +2,17 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use regex::Regex;
 
 use super::signs::CAPTCHAS;
 use super::summary::{MOST_LINKS, attributes};
 use crate::markup::{self, Piece, Tag};
 
-/// An apology is one notice. Guidance that ends in such a form, to show an email address, has sections.
+/// A page with more subheadings is guidance, which may have such a form to guard an email address.
 const MOST_HEADINGS: usize = 4;
 
-static CAPTCHA: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    AhoCorasick::builder().ascii_case_insensitive(true).build(CAPTCHAS).expect("a few short words")
-});
+static CAPTCHA: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!("(?i-u){}", CAPTCHAS.join("|"))).expect("a valid pattern"));
 
 #[derive(Default)]
 struct Form {
@@ -53,18 +52,18 @@ pub fn is_in(html: &str) -> bool {
     if !CAPTCHA.is_match(html) {
         return false;
     }
-    let is_frame = |tag: &Tag| matches!(tag.name(), "nav" | "header" | "footer" | "aside");
-    let (mut frames, mut links, mut headings) = (0_usize, 0, 0);
+    let is_furniture = |tag: &Tag| matches!(tag.name(), "nav" | "header" | "footer" | "aside");
+    let (mut furniture_depth, mut links, mut headings) = (0_usize, 0, 0);
     let (mut form, mut is_found) = (None::<Form>, false);
     for piece in markup::pieces(html) {
         match piece {
-            Piece::Open(tag) if is_frame(&tag) => frames += 1,
-            Piece::Close(tag) if is_frame(&tag) => frames = frames.saturating_sub(1),
-            Piece::Open(tag) if tag.name() == "form" && frames == 0 => form = Some(Form::default()),
+            Piece::Open(tag) if is_furniture(&tag) => furniture_depth += 1,
+            Piece::Close(tag) if is_furniture(&tag) => furniture_depth = furniture_depth.saturating_sub(1),
+            Piece::Open(tag) if tag.name() == "form" && furniture_depth == 0 => form = Some(Form::default()),
             Piece::Close(tag) if tag.name() == "form" => {
                 is_found |= form.take().is_some_and(|form| form.is_only_a_captcha())
             }
-            Piece::Open(tag) | Piece::Raw(tag, _) if frames == 0 => {
+            Piece::Open(tag) | Piece::Raw(tag, _) if furniture_depth == 0 => {
                 links += usize::from(tag.name() == "a");
                 headings += usize::from(matches!(tag.name(), "h2" | "h3"));
                 form.iter_mut().for_each(|form| form.note(&tag));

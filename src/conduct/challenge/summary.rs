@@ -1,9 +1,11 @@
-//! A look at a page that stops as soon as there is too much on it for a wall.
+//! What stands on a page that could be a wall. Ordinary pages are ruled out first, as cheaply as can be.
+
+use memchr::memmem;
 
 use super::signs::{CAPTCHAS, DEMANDS, GUARD_SCRIPTS, WAITING_TITLES};
 use crate::markup::{self, Piece, Tag};
 
-/// The most that a wall has, unless its status or title gives it away: then it may wear the site's menus.
+/// A page with more text or links is no wall, unless its status or its title says so.
 const MOST_TEXT: usize = 2500;
 pub const MOST_LINKS: usize = 15;
 /// How much of each end of a script is searched for a wall's code.
@@ -35,20 +37,20 @@ pub struct Summary {
 impl Summary {
     /// Nothing, for a page that is plainly no wall.
     pub fn of(html: &str, is_refusal: bool) -> Option<Self> {
-        if !is_refusal && is_plainly_a_page(html) {
+        if !is_refusal && (has_menus(html) || is_plainly_a_page(html)) {
             return None;
         }
         let mut page = Self::default();
         let mut heading_start = None;
         for piece in markup::pieces(html) {
             match piece {
-                Piece::Text(text) => push_words(&mut page.text, &text),
-                Piece::Raw(tag, title) if tag.name() == "title" => push_words(&mut page.title, &title),
+                Piece::Text(text) => page.text += &plain_words(&text),
+                Piece::Raw(tag, title) if tag.name() == "title" => page.title += &plain_words(&title),
                 Piece::Raw(tag, content) => {
                     page.note(&tag);
                     match tag.name() {
                         // An iframe's fallback text is where Imperva gives its incident number.
-                        "iframe" => push_words(&mut page.text, &content),
+                        "iframe" => page.text += &plain_words(&content),
                         "script" => page.note_script(&tag, &content),
                         _ => {}
                     }
@@ -154,20 +156,30 @@ impl Summary {
     }
 }
 
-/// The path of nearly every response, so it stops as soon as it can.
+/// A short cut for `is_plainly_a_page` that settles nearly every response, and tokenises only the title.
+fn has_menus(html: &str) -> bool {
+    let find = |part: &str, text: &str| memmem::find(part.as_bytes(), text.as_bytes());
+    let Some(title) = find(html, "<title").and_then(|start| html.get(start..find(html, "</title>")?)) else {
+        return false;
+    };
+    let (mut rest, mut links) = (html, 0);
+    while links <= MOST_LINKS && !rest.is_empty() {
+        // A wall's script may hold any number of links.
+        let (outside, script) = rest.split_at(find(rest, "<script").unwrap_or(rest.len()));
+        links += memmem::find_iter(outside.as_bytes(), "</a>").take(MOST_LINKS + 1).count();
+        rest = find(script, "</script").map_or("", |end| &script[end..]);
+    }
+    links > MOST_LINKS && !markup::pieces(title).any(|piece| is_titled_as_wall(&piece))
+}
+
+/// Whether it has too much text or too many links for a wall. It stops as soon as it knows.
 fn is_plainly_a_page(html: &str) -> bool {
     let (mut text, mut links) = (0, 0);
     for piece in markup::pieces(html) {
         match piece {
             Piece::Text(words) => text += words.trim_ascii().len(),
             Piece::Open(tag) => links += usize::from(tag.name() == "a"),
-            Piece::Raw(tag, content) if tag.name() == "title" => {
-                let mut title = String::new();
-                push_words(&mut title, &content);
-                if is_wall_title(&title) {
-                    return false;
-                }
-            }
+            other if is_titled_as_wall(&other) => return false,
             _ => {}
         }
         if text > MOST_TEXT || links > MOST_LINKS {
@@ -175,6 +187,11 @@ fn is_plainly_a_page(html: &str) -> bool {
         }
     }
     false
+}
+
+fn is_titled_as_wall(piece: &Piece) -> bool {
+    let Piece::Raw(tag, content) = piece else { return false };
+    tag.name() == "title" && is_wall_title(&plain_words(content))
 }
 
 /// Whether a title is a wall's demand and little more, as an article's about one is not.
@@ -192,13 +209,12 @@ pub fn attributes(tag: &Tag) -> String {
         .to_ascii_lowercase()
 }
 
-fn push_words(words: &mut String, text: &str) {
-    for word in text.split_whitespace() {
-        words.extend(word.chars().map(|character| match character {
-            '‘' | '’' => '\'',
-            '“' | '”' => '"',
-            other => other.to_ascii_lowercase(),
-        }));
-        words.push(' ');
-    }
+/// In lower case, with straight quotation marks and a space after each word.
+fn plain_words(text: &str) -> String {
+    let plain = |character: char| match character {
+        '‘' | '’' => '\'',
+        '“' | '”' => '"',
+        other => other.to_ascii_lowercase(),
+    };
+    text.split_whitespace().flat_map(|word| word.chars().map(plain).chain([' '])).collect()
 }

@@ -22,6 +22,11 @@ pub fn spaced(text: &str) -> String {
     words
 }
 
+/// The number of words in what `spaced` has given.
+pub fn word_count(words: &str) -> usize {
+    words.bytes().filter(|byte| *byte == b' ').count() / 2
+}
+
 /// Terms to find as whole words, each with a value.
 pub struct Terms<T> {
     finder: AhoCorasick,

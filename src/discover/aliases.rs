@@ -7,13 +7,12 @@ use url::Url;
 use super::tokens::Stem;
 use super::traps;
 use crate::config::host_name;
-use crate::discover::relevance::decoded;
-use crate::scope::link_kind;
+use crate::scope::link_kind::{self, decoded};
 
 const PRINT_MARKS: [&str; 6] = ["print", "printable", "print-friendly", "printpdf", "printview", "amp"];
 
-/// What is left of an address without its query, letter case, encoding, final slash, default page, ending, language
-/// folder and print view. After a record's number, its slug counts for nothing.
+/// A key that is the same for all the usual spellings of an address. It leaves out the query, letter case, encoding,
+/// final slash, default page, extension, language folder, print view, and the slug in `/info/12/transport`.
 pub fn bare(url: &Url) -> String {
     let blanked = Stem::of(url).and_then(|stem| Url::parse(stem.blanked.split('&').next()?).ok());
     let mut path = decoded(blanked.as_ref().unwrap_or(url).path()).to_lowercase().replace(['+', ' '], "-");

@@ -2,29 +2,34 @@
 //!
 //! The thresholds were tuned on three recorded school and charity sites, and on the large practice council.
 
+use std::collections::BTreeSet;
+
 use pulldown_cmark::{Event, Tag, TagEnd};
 use url::Url;
 
+use super::relevance::{List, Signs};
 use super::{Judge, platforms};
 use crate::catalogue::document_type::{self, DocumentType};
 use crate::config::{Job, SiteKind};
-use crate::discover::relevance::{Signs, decoded};
 use crate::extract::{Link, PageFacts, Reading, Region};
 use crate::lifecycle::Found;
 use crate::markdown;
-use crate::scope::link_kind;
+use crate::scope::link_kind::{self, decoded, file_name};
 use crate::scope::{self, Admission};
 
 /// A notice, a landing page or a menu has fewer words of its own than this.
 const LEAST_GUIDANCE_WORDS: usize = 40;
 const MOST_MENU_WORDS: usize = 15;
 const MOST_LANDING_WORDS: usize = 150;
-/// A text whose link promised SEND bears that out with a mention in so many words.
-const WORDS_FOR_A_PROMISED_MENTION: usize = 400;
-/// Any other must mention it more often, as most pages of a school's do so in passing.
-const WORDS_FOR_A_MENTION: usize = 120;
+/// A text whose link spoke of SEND is kept if it mentions SEND once in this many words.
+const WORDS_PER_MENTION_IF_LINKED: usize = 400;
+/// Any other must mention it more often, as most of a school's pages do so in passing.
+const WORDS_PER_MENTION: usize = 120;
 const LEAST_MENTIONS: usize = 3;
+/// On a site that is all about SEND, a text is guidance if it has this many different terms of guidance.
 const LEAST_SUBJECTS: usize = 4;
+/// The opening of a long document shows what it is about, and the rest would hold up the crawl.
+const JUDGED_BYTES: usize = 30_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -52,7 +57,7 @@ impl Role {
 pub struct Appraisal {
     pub role: Role,
     pub is_headed_send: bool,
-    /// It is about SEND, on a site whose paths do not say what belongs with it.
+    /// It is about SEND, and the site's paths do not show which pages belong with it, so all its links are tried.
     pub is_hub: bool,
     pub lists_policies: bool,
 }
@@ -75,17 +80,14 @@ impl Prose {
     }
 
     fn is_dense(&self) -> bool {
-        self.signs.send >= LEAST_MENTIONS.max(self.signs.words / WORDS_FOR_A_MENTION)
+        self.signs.send >= LEAST_MENTIONS.max(self.signs.words / WORDS_PER_MENTION)
     }
 
-    fn keeps_promise(&self, admission: Admission) -> bool {
-        let least = if admission <= Admission::Context { 1 } else { usize::MAX };
-        self.signs.send >= least.max(self.signs.words / WORDS_FOR_A_PROMISED_MENTION)
+    /// Whether it mentions SEND often enough for a text whose link spoke of it.
+    fn bears_out_link(&self) -> bool {
+        self.signs.send >= (self.signs.words / WORDS_PER_MENTION_IF_LINKED).max(1)
     }
 }
-
-/// The opening of a long document shows what it is about, and the rest would hold up the crawl.
-const JUDGED_BYTES: usize = 30_000;
 
 impl Judge<'_> {
     pub fn prose(&self, reading: &Reading) -> Prose {
@@ -109,21 +111,19 @@ impl Judge<'_> {
         Prose { signs: self.vocabulary.signs(&body), body, is_headed_send }
     }
 
-    /// Whether a text could be from a domain that has changed hands: it says a good deal, or speaks as such domains
-    /// do, and none of it is about children, education or disability.
+    /// Whether a text could be from a domain that has changed hands. It is long, or has words such as "casino", and
+    /// none of it is about children, education or disability.
     pub fn is_alien(&self, reading: &Reading, prose: &Prose) -> bool {
         let Signs { send, doubtful, context, .. } = prose.signs;
-        let is_ours = prose.is_headed_send
-            || send > 0
-            || doubtful
-            || context
-            || self.vocabulary.guidance_subjects(&prose.body) > 1;
-        let links_to_ours = || self.vocabulary.signs(&markdown::plain(&reading.text)).send > 0;
-        !is_ours && (prose.is_substantial() || self.is_foreign(reading)) && !links_to_ours()
+        let is_on_topic =
+            prose.is_headed_send || send > 0 || doubtful || context || self.subjects(&prose.body) > 1;
+        let links_to_send = || self.vocabulary.signs(&markdown::plain(&reading.text)).send > 0;
+        !is_on_topic && (prose.is_substantial() || self.is_foreign(reading)) && !links_to_send()
     }
 
+    /// Whether a text has the words of a parked or resold domain.
     pub fn is_foreign(&self, reading: &Reading) -> bool {
-        reading.title.iter().chain([&reading.text]).any(|text| self.vocabulary.is_foreign(text))
+        reading.title.iter().chain([&reading.text]).any(|text| self.vocabulary.has(List::Foreign, text))
     }
 
     /// Whether a home page shows that its whole host is about SEND.
@@ -148,8 +148,8 @@ impl Judge<'_> {
                 }
                 SiteKind::Organisation | SiteKind::National => {
                     vocabulary.mentions_send(&names)
-                        || vocabulary.conditions(&names) > 0
-                        || prose.signs.send + vocabulary.conditions(&prose.body) >= 2
+                        || vocabulary.has(List::Conditions, &names)
+                        || prose.signs.send + vocabulary.find(List::Conditions, &prose.body).len() >= 2
                 }
             }
     }
@@ -163,9 +163,10 @@ impl Judge<'_> {
         prose: &Prose,
     ) -> Appraisal {
         let name = facts.heading.as_deref().or(reading.title.as_deref()).unwrap_or_default();
-        let is_filed = self.is_filed_under_send(url, facts);
-        let is_send =
-            prose.is_headed_send || is_filed || prose.is_dense() || prose.keeps_promise(found.admission);
+        let is_send = prose.is_headed_send
+            || prose.is_dense()
+            || (found.admission <= Admission::Context && prose.bears_out_link())
+            || self.is_filed_under_send(url, facts);
         let role = match platforms::role(self.scope.site, url) {
             _ if self.scope.site.job != Job::Harvest => Role::Kept,
             _ if found.admission == Admission::Listing => Role::Menu,
@@ -177,10 +178,10 @@ impl Judge<'_> {
             role,
             is_headed_send: prose.is_headed_send,
             is_hub: is_send
-                && self.scope.by_place(url).is_none_or(|_| found.admission == Admission::Start)
+                && (found.admission == Admission::Start || self.scope.by_place(url).is_none())
                 && self.has_flat_paths(url, facts),
             lists_policies: self.explores_widely(url)
-                && names.iter().any(|name| self.vocabulary.names_policies(name)),
+                && names.iter().any(|name| self.vocabulary.has(List::Policies, name)),
         }
     }
 
@@ -194,7 +195,6 @@ impl Judge<'_> {
         is_send: bool,
     ) -> Role {
         let content = || facts.links.iter().filter(|link| link.region == Region::Content);
-        let offers_file = content().any(is_file_link);
         let is_guidance = prose.is_substantial() && prose.mentions_send();
         let in_place = self.scope.by_place(url).is_some() || found.admission == Admission::Filed;
         if link_kind::has_document_extension(url) && !is_guidance {
@@ -203,58 +203,62 @@ impl Judge<'_> {
         if in_place || (found.admission == Admission::Start && !scope::is_home(url)) {
             return Role::Kept;
         }
+        let offers_file = content().any(is_file_link);
         if found.is_file && (!is_guidance || (offers_file && prose.signs.words < MOST_LANDING_WORDS)) {
             return Role::Landing;
         }
         if scope::is_home(url) {
-            return match prose.is_headed_send || prose.is_dense() {
-                true if prose.is_dense() && prose.is_substantial() => Role::Kept,
-                true => Role::Menu,
-                false => Role::OffTopic,
+            return match () {
+                () if prose.is_dense() && prose.is_substantial() => Role::Kept,
+                () if prose.is_dense() || prose.is_headed_send => Role::Menu,
+                () => Role::OffTopic,
             };
         }
         let is_unrelated = self.vocabulary.signs(name).unrelated && !prose.is_headed_send;
         let is_menu = prose.signs.words < MOST_MENU_WORDS && content().count() >= 3 && !offers_file;
-        let is_pertinent = || {
-            self.is_all_send(url) && self.is_on_guidance(&format!("{name} {}", decoded(url.path())), prose)
-        };
+        let names = format!("{name} {}", decoded(url.path()));
         match () {
             () if is_unrelated && (!prose.is_dense() || self.is_all_send(url)) => Role::OffTopic,
             () if is_send && is_menu => Role::Menu,
-            () if is_send || is_pertinent() => Role::Kept,
+            () if is_send || self.is_specialist_guidance(url, &names, prose) => Role::Kept,
             () => Role::OffTopic,
         }
     }
 
-    fn is_on_guidance(&self, name: &str, prose: &Prose) -> bool {
-        let subjects = |text| self.vocabulary.guidance_subjects(text);
-        (subjects(name) > 0 && prose.signs.words >= MOST_MENU_WORDS)
-            || subjects(&prose.body) >= LEAST_SUBJECTS
+    /// On a site that is all about SEND, a text on transport, money or care is guidance, though it never says SEND.
+    fn is_specialist_guidance(&self, url: &Url, names: &str, prose: &Prose) -> bool {
+        self.is_all_send(url)
+            && ((self.subjects(names) > 0 && prose.signs.words >= MOST_MENU_WORDS)
+                || self.subjects(&prose.body) >= LEAST_SUBJECTS)
     }
 
-    /// A document is known by its own title. Only one without text is taken at its link's word.
+    /// How many different terms of guidance a text has.
+    fn subjects(&self, text: &str) -> usize {
+        BTreeSet::from_iter(self.vocabulary.find(List::Guidance, text)).len()
+    }
+
+    /// A document is known by its own title. Its link's name counts if it has no text, or mentions SEND.
     pub fn document(&self, url: &Url, found: &Found, reading: &Reading, prose: &Prose) -> Appraisal {
         let own_name = document_type::own_name(reading.title.as_deref().unwrap_or_default(), &reading.text);
-        let link_name =
-            format!("{} {}", found.link_text, decoded(url.path().rsplit('/').next().unwrap_or_default()));
+        let link_name = format!("{} {}", found.link_text, file_name(url));
         let has_no_text = prose.signs.words < MOST_MENU_WORDS;
         let is_school = self.scope.site.kind == SiteKind::School;
         let is_named = |name: &str| {
             DocumentType::named(name).is_some_and(|kind| kind != DocumentType::Other)
                 || self.vocabulary.mentions_send(name)
-                || (is_school && self.vocabulary.bears_on_send(name))
+                || (is_school && self.vocabulary.has(List::Bearing, name))
         };
         let is_kept = found.admission <= Admission::Attachment
             || is_named(&own_name)
             || (is_named(&link_name) && (has_no_text || prose.signs.send > 0))
             || prose.is_dense()
-            || (found.admission == Admission::Send && prose.keeps_promise(found.admission))
-            || (self.is_all_send(url) && self.is_on_guidance(&format!("{own_name} {link_name}"), prose));
+            || (found.admission == Admission::Send && prose.bears_out_link())
+            || self.is_specialist_guidance(url, &format!("{own_name} {link_name}"), prose);
         let role = if is_kept { Role::Kept } else { Role::OffTopic };
         Appraisal { role, is_headed_send: prose.is_headed_send, is_hub: false, lists_policies: false }
     }
 
-    /// Whether the pages that belong with this one lie elsewhere than below it or beside it.
+    /// Whether the site's paths, such as `/article/7`, do not show which pages belong with this one.
     fn has_flat_paths(&self, url: &Url, facts: &PageFacts) -> bool {
         let below = format!("{}/", url[..url::Position::AfterPath].trim_end_matches('/'));
         let has_children = url.path() != "/"
@@ -273,6 +277,6 @@ impl Judge<'_> {
 
 fn is_file_link(link: &Link) -> bool {
     link.marked_as_file
-        || link.text.to_lowercase().starts_with("download")
+        || link_kind::says_download(&link.text)
         || Url::parse(&link.url).is_ok_and(|url| link_kind::looks_like_document(&url, &link.text))
 }

@@ -3,18 +3,17 @@
 use url::Url;
 
 use super::content::{Appraisal, Role};
+use super::relevance::List;
 use super::traps::Pattern;
 use super::{HOPS_FROM_HOME, Judge, platforms};
 use crate::config::Job;
-use crate::discover::relevance::decoded;
 use crate::extract::{Link, Region};
 use crate::lifecycle::Found;
 use crate::scope::link_kind;
 use crate::scope::{self, Admission, Skip};
 
+/// The most landing pages that may stand between a link and its document.
 const LANDINGS_IN_A_ROW: u8 = 2;
-/// Words that stand in a link for a document's name.
-const VAGUE_WORDS: [&str; 7] = ["here", "download", "view", "open", "read", "link", "plan"];
 
 /// A page or a document that has been read, as the source of links.
 #[derive(Clone, Copy)]
@@ -29,12 +28,17 @@ impl Source<'_> {
     pub fn is_about_send(&self) -> bool {
         matches!(self.appraisal.role, Role::Kept | Role::Menu)
     }
+
+    fn is_dead_end(&self) -> bool {
+        !self.is_about_send() && self.found.hops == 0
+    }
 }
 
 /// Why a link is to be tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lead {
     pub admission: Admission,
+    /// How many more links may be followed from it, if it proves not to be about SEND.
     pub hops: u8,
     pub is_file: bool,
 }
@@ -65,15 +69,13 @@ impl Judge<'_> {
         if let Some(verdict) = platforms::link(self, url, link, page) {
             return verdict.map(|admission| Lead::page(admission, 0));
         }
-        let is_content = link.region == Region::Content;
-        let is_download =
-            page.appraisal.role == Role::Landing && link.text.to_lowercase().starts_with("download");
+        let is_download = page.appraisal.role == Role::Landing && link_kind::says_download(&link.text);
         // A host that is listed for its documents holds little else, whatever its links look like.
-        let is_on_file_host = !self.scope.has_pages_on(url) && is_content && url.path() != "/";
+        let is_on_file_host = !self.scope.has_pages_on(url) && url.path() != "/";
         let in_place = self.scope.by_place(url);
         if link.marked_as_file
             || link_kind::looks_like_document(url, &link.text)
-            || (in_place.is_none() && (is_on_file_host || (is_download && is_content)))
+            || (in_place.is_none() && link.region == Region::Content && (is_on_file_host || is_download))
         {
             return self.document_link(url, link, page);
         }
@@ -108,51 +110,41 @@ impl Judge<'_> {
             return is_handed_on.then_some(lead).ok_or(Skip::OutOfScope);
         }
         let is_wide = self.explores_widely(page.url) && !page.is_document;
-        let name = format!("{} {}", link.text, decoded(url.path().rsplit('/').next().unwrap_or_default()));
-        let mut signs = self.vocabulary.link_signs(url, &link.text);
-        // Where a school files its policies, such as `/media/library/`, says nothing of them.
-        if is_wide && page.appraisal.lists_policies {
-            signs.unrelated =
-                self.vocabulary.signs(&name).unrelated && !name.to_lowercase().contains("policies");
-        }
-        let is_own = link.region != Region::SiteChrome;
+        let name = format!("{} {}", link.text, link_kind::file_name(url));
+        let has = |list, text| self.vocabulary.has(list, text);
+        let signs = self.vocabulary.link_signs(url, &link.text);
+        // The folder in which a school keeps its policies, such as `/media/library/`, says nothing of them.
+        let is_unrelated = match is_wide && page.appraisal.lists_policies {
+            true => self.vocabulary.signs(&name).unrelated && !has(List::PolicyPages, &name),
+            false => signs.unrelated,
+        };
         // A page of policies may be about SEND without all its policies being so.
         let is_attached = page.is_about_send()
-            && is_own
+            && link.region != Region::SiteChrome
             && !page.is_document
             && (page.appraisal.is_headed_send || !page.appraisal.lists_policies)
-            && !(is_wide && signs.unrelated);
-        let is_vague =
-            || link.text.split_whitespace().any(|word| VAGUE_WORDS.contains(&word.to_lowercase().as_str()));
+            && !(is_wide && is_unrelated);
         let admission = match () {
             () if is_attached => Admission::Attachment,
-            () if !page.is_about_send() && page.found.hops == 0 => return Err(Skip::OutOfScope),
+            () if page.is_dead_end() => return Err(Skip::OutOfScope),
             () if self.is_send_link(url, link) => Admission::Send,
-            () if is_wide && self.vocabulary.bears_on_send(&name) => Admission::Context,
-            () if signs.unrelated => return Err(Skip::OutOfScope),
-            () if page.is_about_send() || (is_wide && signs.context) => Admission::Context,
-            () if is_wide && (page.appraisal.lists_policies || self.vocabulary.names_policies(&name)) => {
-                Admission::Signpost
-            }
-            () if is_wide && (self.is_all_send(page.url) || is_vague()) => Admission::Plain,
+            () if is_wide && has(List::Bearing, &name) => Admission::Context,
+            () if is_unrelated => return Err(Skip::OutOfScope),
+            () if page.is_about_send() => Admission::Context,
+            () if !is_wide => return Err(Skip::OutOfScope),
+            () if signs.context => Admission::Context,
+            () if page.appraisal.lists_policies || has(List::Policies, &name) => Admission::Signpost,
+            () if self.is_all_send(page.url) || has(List::Vague, &link.text) => Admission::Plain,
             () => return Err(Skip::OutOfScope),
         };
         Ok(Lead::file(admission))
     }
 
     fn page_link(&self, url: &Url, link: &Link, page: &Source) -> Option<Lead> {
-        let is_send_page = page.is_about_send();
-        if !self.roams() || page.appraisal.role == Role::Landing || (!is_send_page && page.found.hops == 0) {
+        if !self.roams() || page.appraisal.role == Role::Landing || page.is_dead_end() {
             return None;
         }
         let is_wide = self.explores_widely(url) && !page.is_document;
-        let onward = if is_send_page { HOPS_FROM_HOME - 1 } else { page.found.hops - 1 };
-        let signs = self.vocabulary.link_signs(url, &link.text);
-        let is_signpost = (is_wide || !is_send_page)
-            && onward > 0
-            && self.vocabulary.signpost_rank(url, &link.text).is_some()
-            && !self.vocabulary.signs(&link.text).unrelated;
-        let hops = if is_wide || is_signpost { onward } else { 0 };
         if scope::is_home(url) {
             // A Local Offer may have a host of its own.
             return match url.host() != page.url.host() && self.is_send_link(url, link) {
@@ -160,32 +152,30 @@ impl Judge<'_> {
                 false => is_wide.then(|| Lead::page(Admission::Signpost, HOPS_FROM_HOME)),
             };
         }
-        let is_own =
-            is_send_page && !page.is_document && matches!(link.region, Region::Content | Region::SectionMenu);
-        let is_below = page.url.path().len() > 1
-            && self.scope.by_place(page.url).is_none()
-            && (url.path().strip_prefix(page.url.path().trim_end_matches('/')))
-                .is_some_and(|rest| rest.starts_with('/') || (rest.is_empty() && page.url.query().is_none()));
-        // "Letters and policies" is worth a look, and "Cookie policy" is not.
-        let is_of_policies = is_wide && link.text.to_lowercase().contains("policies");
+        let hops = if page.is_about_send() { HOPS_FROM_HOME } else { page.found.hops } - 1;
+        let signs = self.vocabulary.link_signs(url, &link.text);
+        let is_signpost = (is_wide || !page.is_about_send())
+            && hops > 0
+            && self.vocabulary.signpost_rank(url, &link.text).is_some()
+            && !self.vocabulary.signs(&link.text).unrelated;
+        let has = |list| is_wide && self.vocabulary.has(list, &link.text);
+        // A SEND page vouches for the links in its content and its section's menu, but not for the site's menus.
+        let is_vouched = page.is_about_send()
+            && !page.is_document
+            && matches!(link.region, Region::Content | Region::SectionMenu);
+        let is_below = self.scope.by_place(page.url).is_none() && lies_below(url, page.url);
+        let is_from_hub = page.appraisal.is_hub && link.region == Region::Content && !is_wide;
         let admission = match () {
-            () if self.is_send_link(url, link)
-                || (is_own && link.is_pager && url.path() == page.url.path()) =>
-            {
-                Admission::Send
-            }
-            () if signs.unrelated && !is_signpost && !is_of_policies => return None,
-            () if (is_own && is_below) || ((is_own || is_wide) && signs.context) => Admission::Context,
-            () if is_own && page.appraisal.is_hub && link.region == Region::Content && !is_wide => {
-                Admission::Context
-            }
-            () if is_signpost || (is_wide && self.vocabulary.names_policies(&link.text)) => {
-                Admission::Signpost
-            }
+            () if signs.send > 0 || self.vocabulary.is_under_send(url) => Admission::Send,
+            () if is_vouched && link.is_pager && url.path() == page.url.path() => Admission::Send,
+            () if signs.unrelated && !is_signpost && !has(List::PolicyPages) => return None,
+            () if is_vouched && (is_below || is_from_hub) => Admission::Context,
+            () if signs.context && (is_vouched || is_wide) => Admission::Context,
+            () if is_signpost || has(List::Policies) => Admission::Signpost,
             () if is_wide && Pattern::of(url).is_a_find() => Admission::Plain,
             () => return None,
         };
-        Some(Lead::page(admission, hops))
+        Some(Lead::page(admission, if is_wide || is_signpost { hops } else { 0 }))
     }
 
     pub fn is_send_link(&self, url: &Url, link: &Link) -> bool {
@@ -236,4 +226,11 @@ impl Judge<'_> {
         let hops = if is_file && !source.is_file { LANDINGS_IN_A_ROW } else { source.hops };
         Ok(Found { is_file, hops, ..source.handed_on(admission) })
     }
+}
+
+/// Whether `url` is in the folder that `page` heads, or is `page` with a query.
+fn lies_below(url: &Url, page: &Url) -> bool {
+    let rest = url.path().strip_prefix(page.path().trim_end_matches('/'));
+    page.path() != "/"
+        && rest.is_some_and(|rest| rest.starts_with('/') || (rest.is_empty() && page.query().is_none()))
 }

@@ -24,7 +24,7 @@ use crate::config::{Job, SiteKind, host_name};
 use crate::scope::{self, Scope};
 use relevance::Vocabulary;
 
-/// How many pages outside the harvest may lie in a row between a home page and what is wanted, itself included.
+/// The most links that are followed from a home page without coming to anything about SEND.
 pub const HOPS_FROM_HOME: u8 = 4;
 
 pub struct Judge<'a> {
@@ -45,7 +45,7 @@ impl Judge<'_> {
         self.scope.site.is_all_send().unwrap_or_else(|| self.send_hosts.contains(host_name(url)))
     }
 
-    /// Whether the host is small or pertinent enough for links with no signs to be tried.
+    /// Whether links that say nothing of SEND are tried too, as the host is small or is all about SEND.
     pub fn explores_widely(&self, url: &Url) -> bool {
         let site = self.scope.site;
         let starts_at_home = || site.start.iter().any(scope::is_home);
@@ -56,10 +56,14 @@ impl Judge<'_> {
     }
 
     /// Whether the crawl may go beyond the site's sections. The whole of a national site mentions SEND somewhere,
-    /// so one that has been given an `include` is held to it.
+    /// so one that has been given an `include` is confined to it.
     pub fn roams(&self) -> bool {
         let site = self.scope.site;
-        let is_held = site.kind == SiteKind::National && !site.include.is_empty();
-        site.job == Job::Harvest && !is_held && site.kind != SiteKind::Ombudsman
+        let is_confined = site.kind == SiteKind::National && !site.include.is_empty();
+        site.job == Job::Harvest && !is_confined && site.kind != SiteKind::Ombudsman
     }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexSet};
 
+use super::words;
+
 /// A notice is brief. A page with more to say is about its heading, whatever that is.
 const MOST_WORDS: usize = 150;
 
@@ -72,10 +74,8 @@ pub fn recognise<'a>(headings: impl IntoIterator<Item = &'a String>, text: &'a s
         return Some(Notice::Outage);
     }
     let of_heading = |heading: &str| {
-        let lower = heading.to_lowercase();
-        let words: Vec<&str> =
-            lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        PATTERNS.matches(&words.join(" ")).iter().next().map(|index| HEADINGS[index].0)
+        let words = words(&heading.to_lowercase()).collect::<Vec<_>>().join(" ");
+        PATTERNS.matches(&words).iter().next().map(|index| HEADINGS[index].0)
     };
     let candidates =
         headings.into_iter().map(String::as_str).chain([text]).filter(|heading| heading.len() < 100);

@@ -1,46 +1,42 @@
 //! Whether words, an address or a page are about SEND.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
 use url::{Position, Url};
 
 use crate::config::{self, Source};
-use crate::terms::{Terms, spaced};
+use crate::scope::link_kind::{decoded, file_name};
+use crate::terms::{Terms, spaced, word_count};
 
-const BUILT_IN: &str = include_str!("vocabulary.toml");
+/// A menu entry is short. A headline that mentions schools is no signpost.
+const MOST_SIGNPOST_WORDS: usize = 7;
 
-#[derive(Deserialize, Default)]
-#[serde(default, deny_unknown_fields)]
-struct Lists {
-    send: Vec<String>,
-    abbreviations: Vec<String>,
-    context: Vec<String>,
-    unrelated: Vec<String>,
-    stepping_stones: Vec<String>,
-    policies: Vec<String>,
-    bearing: Vec<String>,
-    guidance: Vec<String>,
-    conditions: Vec<String>,
-    foreign: Vec<String>,
-}
-
-#[derive(Clone, Copy)]
-enum Meaning {
+/// The lists of `vocabulary.toml`, which explains each.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum List {
     Send,
-    Abbreviation,
+    Abbreviations,
     Context,
     Unrelated,
+    #[serde(alias = "stepping_stones")]
+    Signposts,
+    Policies,
+    PolicyPages,
+    Vague,
+    Bearing,
+    Guidance,
+    Conditions,
+    Foreign,
 }
 
 pub struct Vocabulary {
-    topics: Terms<Meaning>,
-    signposts: Terms<usize>,
-    policies: Terms<usize>,
-    bearing: Terms<usize>,
-    guidance: Terms<usize>,
-    conditions: Terms<usize>,
-    foreign: Terms<usize>,
+    /// The lists down to `Unrelated`. They share a finder, so that "send us" overrides "send".
+    signs: Terms<List>,
+    /// Each later list, with the place of each term in it.
+    others: BTreeMap<List, Terms<usize>>,
     /// The text of its files, by which a change to it is noticed.
     pub text: String,
 }
@@ -60,58 +56,42 @@ pub struct Signs {
 impl Vocabulary {
     /// The built-in terms, and those in the maintainers' own file.
     pub fn load(own: Option<&Path>) -> Result<Self, config::Error> {
-        let built_in = Source::new(Path::new("vocabulary.toml"), BUILT_IN.to_owned());
-        let (mut topics, mut all, mut text) = (Vec::new(), Lists::default(), String::new());
+        let built_in = Source::new(Path::new("vocabulary.toml"), include_str!("vocabulary.toml").to_owned());
+        let (mut signs, mut others, mut text) = (Vec::new(), BTreeMap::<_, Vec<_>>::new(), String::new());
         // Of two equal terms the first counts, so the maintainers' come first.
         for source in own.map(Source::read).transpose()?.into_iter().chain([built_in]) {
-            let lists: Lists = source.parse()?;
-            for (terms, meaning) in [
-                (lists.send, Meaning::Send),
-                (lists.abbreviations, Meaning::Abbreviation),
-                (lists.context, Meaning::Context),
-                (lists.unrelated, Meaning::Unrelated),
-            ] {
-                topics.extend(terms.into_iter().map(|term| (term, meaning)));
+            for (list, terms) in source.parse::<BTreeMap<List, Vec<String>>>()? {
+                if list <= List::Unrelated {
+                    signs.extend(terms.into_iter().map(|term| (term, list)));
+                } else {
+                    others.entry(list).or_default().extend(terms);
+                }
             }
-            all.stepping_stones.extend(lists.stepping_stones);
-            all.policies.extend(lists.policies);
-            all.bearing.extend(lists.bearing);
-            all.guidance.extend(lists.guidance);
-            all.conditions.extend(lists.conditions);
-            all.foreign.extend(lists.foreign);
             text.push_str(&source.text);
         }
         let too_large = |cause| config::Error::in_file(own.unwrap_or(Path::new("")), format!("{cause}"));
-        let numbered =
-            |terms: Vec<String>| Terms::new(terms.into_iter().zip(0..).collect()).map_err(too_large);
-        Ok(Self {
-            topics: Terms::new(topics).map_err(too_large)?,
-            signposts: numbered(all.stepping_stones)?,
-            policies: numbered(all.policies)?,
-            bearing: numbered(all.bearing)?,
-            guidance: numbered(all.guidance)?,
-            conditions: numbered(all.conditions)?,
-            foreign: numbered(all.foreign)?,
-            text,
-        })
+        let numbered = |(list, terms): (List, Vec<String>)| {
+            Ok((list, Terms::new(terms.into_iter().zip(0..).collect())?))
+        };
+        let others = others.into_iter().map(numbered).collect::<Result<_, _>>().map_err(too_large)?;
+        Ok(Self { signs: Terms::new(signs).map_err(too_large)?, others, text })
     }
 
     pub fn signs(&self, text: &str) -> Signs {
         let words = spaced(text);
-        let mut signs = Signs { words: words.matches("  ").count() + 1, ..Signs::default() };
-        for (meaning, found) in self.topics.find(&words) {
-            match meaning {
-                Meaning::Abbreviation if found.bytes().any(|byte| byte.is_ascii_lowercase()) => {
-                    signs.doubtful = true
-                }
-                Meaning::Send | Meaning::Abbreviation => signs.send += 1,
-                Meaning::Context => signs.context = true,
-                Meaning::Unrelated => signs.unrelated = true,
+        let mut signs = Signs { words: word_count(&words), ..Signs::default() };
+        for (list, found) in self.signs.find(&words) {
+            match list {
+                List::Abbreviations if found.contains(char::is_lowercase) => signs.doubtful = true,
+                List::Send | List::Abbreviations => signs.send += 1,
+                List::Context => signs.context = true,
+                _ => signs.unrelated = true,
             }
         }
         signs
     }
 
+    /// "Send" in small letters counts only if it is the whole text, as in a folder's name.
     pub fn mentions_send(&self, text: &str) -> bool {
         let signs = self.signs(text);
         signs.send > 0 || (signs.doubtful && signs.words == 1)
@@ -119,17 +99,17 @@ impl Vocabulary {
 
     /// The signs in a link's text and in the path and query of its address together.
     pub fn link_signs(&self, url: &Url, text: &str) -> Signs {
-        let said = self.signs(text);
-        let spelt = self.signs(&decoded(&url[Position::BeforePath..]));
+        let in_text = self.signs(text);
+        let in_address = self.signs(&decoded(&url[Position::BeforePath..]));
         // "Send your form" at /send-in shows that the address means the verb.
-        let is_verb =
-            (said.doubtful && said.words > 1) || (said.unrelated && text.to_lowercase().contains("send"));
+        let is_verb = (in_text.doubtful && in_text.words > 1)
+            || (in_text.unrelated && text.to_lowercase().contains("send"));
         Signs {
-            send: said.send + spelt.send + usize::from(spelt.doubtful && !is_verb),
+            send: in_text.send + in_address.send + usize::from(in_address.doubtful && !is_verb),
             doubtful: false,
-            context: said.context || spelt.context,
-            unrelated: said.unrelated || (spelt.unrelated && !said.context),
-            words: said.words,
+            context: in_text.context || in_address.context,
+            unrelated: in_text.unrelated || (in_address.unrelated && !in_text.context),
+            words: in_text.words,
         }
     }
 
@@ -143,45 +123,20 @@ impl Vocabulary {
 
     /// How likely a link is to lead towards SEND: 0 is the likeliest.
     pub fn signpost_rank(&self, url: &Url, text: &str) -> Option<usize> {
-        let name = url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-        let label = spaced(&if text.trim().is_empty() { decoded(name) } else { text.to_owned() });
-        // A menu entry is short. A headline that mentions schools is not a way in.
-        let is_short = label.matches("  ").count() < 7;
-        self.signposts.find(&label).map(|(rank, _)| rank).min().filter(|_| is_short)
+        let label = if text.trim().is_empty() { file_name(url) } else { text.into() };
+        let rank = self.find(List::Signposts, &label).into_iter().min();
+        rank.filter(|_| word_count(&spaced(&label)) <= MOST_SIGNPOST_WORDS)
     }
 
-    /// Whether a name is that of a page of policies, or of a policy.
-    pub fn names_policies(&self, name: &str) -> bool {
-        self.policies.find(&spaced(name)).next().is_some()
+    /// The place in `list` of each term that `text` has, as often as it has it.
+    pub(super) fn find(&self, list: List, text: &str) -> Vec<usize> {
+        let places = |terms: &Terms<usize>| terms.find(&spaced(text)).map(|(place, _)| place).collect();
+        self.others.get(&list).map(places).unwrap_or_default()
     }
 
-    /// Whether a name is that of a school's policy which bears on SEND, such as admissions or behaviour.
-    pub fn bears_on_send(&self, name: &str) -> bool {
-        self.bearing.find(&spaced(name)).next().is_some()
+    pub(super) fn has(&self, list: List, text: &str) -> bool {
+        !self.find(list, text).is_empty()
     }
-
-    /// How often a text speaks of a disability or a lifelong condition.
-    pub fn conditions(&self, text: &str) -> usize {
-        self.conditions.find(&spaced(text)).count()
-    }
-
-    /// Whether a text has the words of a parked or resold domain.
-    pub fn is_foreign(&self, text: &str) -> bool {
-        self.foreign.find(&spaced(text)).next().is_some()
-    }
-
-    /// How many different subjects of guidance a text touches on, such as transport, money or care.
-    pub fn guidance_subjects(&self, text: &str) -> usize {
-        self.guidance
-            .find(&spaced(text))
-            .map(|(term, _)| term)
-            .collect::<std::collections::HashSet<_>>()
-            .len()
-    }
-}
-
-pub fn decoded(part: &str) -> String {
-    percent_encoding::percent_decode_str(part).decode_utf8_lossy().into_owned()
 }
 
 #[cfg(test)]

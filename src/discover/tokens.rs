@@ -1,5 +1,6 @@
-//! Session ids and return addresses under names that no list knows. They are told by what they do:
-//! the same page comes back whatever their value.
+//! Session ids and return addresses in links, under names that `canonical` does not know.
+//!
+//! Such a token is "idle": the same page comes back whatever its value. A record's id may look the same, but is not.
 
 use std::collections::{HashMap, HashSet};
 
@@ -56,7 +57,7 @@ pub struct Tokens {
     /// For each place, the stems whose pages came back the same.
     repeated: HashMap<String, HashSet<String>>,
     /// Places where another value has given another page.
-    telling: HashSet<String>,
+    identifying: HashSet<String>,
 }
 
 impl Tokens {
@@ -68,15 +69,15 @@ impl Tokens {
             return false;
         }
         if *known != text_hash {
-            self.telling.insert(stem.place.clone());
+            self.identifying.insert(stem.place.clone());
         }
         let repeated = self.repeated.entry(stem.place.clone()).or_default();
         repeated.insert(stem.blanked.clone());
-        repeated.len() >= PAGES_TO_SHOW_IT && !self.telling.contains(&stem.place)
+        repeated.len() >= PAGES_TO_SHOW_IT && !self.identifying.contains(&stem.place)
     }
 }
 
-/// The places whose tokens tell apart the differently named links of one page. Those are records' ids.
+/// The places that hold records' ids: one page has several links that differ in their words, and in only that token.
 pub fn identifying_places<'a>(links: impl Iterator<Item = (Url, &'a str)>) -> HashSet<String> {
     const NAMES_TO_SHOW_IT: usize = 3;
     let mut seen: HashMap<_, (HashSet<Url>, HashSet<&str>)> = HashMap::new();

@@ -1,6 +1,7 @@
 //! Families of addresses that go on for ever: calendars, facets, pagers and growing paths.
 //!
-//! A family is cut off by what it gives, not by its size, so a directory of real records is read whole.
+//! A family is cut off by what it gives, not by its size, so a directory of real records is read whole. Each page that
+//! gives nothing new adds to its family's score, and one that gives something clears it.
 
 use std::collections::{BTreeSet, HashSet};
 use std::hash::{BuildHasher, RandomState};
@@ -9,16 +10,18 @@ use std::sync::LazyLock;
 use regex::Regex;
 use url::{Position, Url};
 
+use super::words;
 use crate::markdown;
+use crate::scope::link_kind::decoded;
 
-/// The score at which a family is cut off: thirty pages with nothing new in a row, or half as many dates or filters.
+/// The score at which a family is cut off. The figures here were tuned on the made-up traps in `tests/it/traps.rs`.
 const CUT_OFF_AT: u32 = 300;
-const NOTHING_NEW: u32 = 10;
-/// Numbered pages that differ only by their numbers may yet be real, so they are borne for longer.
-const THIN: u32 = 1;
+/// What a page with nothing new usually adds.
+const PENALTY: u32 = 10;
+/// A page of dates or filters says something new only if it has this many words that its family has not had.
 const LEAST_NEW_WORDS: usize = 3;
+/// A filtered list has at least this many links. A record has fewer.
 const LEAST_ENTRIES: usize = 12;
-const FILTERS_IN_PATH: &str = "{filters in the path}";
 const LONGEST_URL: usize = 2_000;
 const DEEPEST_PATH: usize = 20;
 
@@ -40,13 +43,19 @@ fn fixed(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is fixed, and tested")
 }
 
+/// What varies between the addresses of a family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Shape {
+    /// The last part of the path, as on pages that an editor names.
     Plain,
-    /// One parameter, or a page number, varies.
+    /// One parameter, or a page number.
     Counted,
-    /// Several parameters, a date, or the path's length varies.
-    Generated,
+    /// Several parameters.
+    Filters,
+    /// Folders that can be added in any order.
+    PathFilters,
+    /// A date, or the length of a path that repeats itself.
+    Endless,
 }
 
 /// The addresses that are made the same way as one URL.
@@ -59,62 +68,63 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn of(url: &Url) -> Self {
-        let host = &url[Position::BeforeHost..Position::AfterPort];
         let path = url.path().to_ascii_lowercase();
-        let query = url.query().unwrap_or_default().to_ascii_lowercase();
         let date = DATE_IN_PATH.find(&path).filter(|date| CALENDAR.is_match(&path[..date.end()]));
         let (form, shape) = if is_growing(url) {
-            ("/{a path that repeats itself}".to_owned(), Shape::Generated)
+            ("/{a path that repeats itself}".to_owned(), Shape::Endless)
         } else if let Some(date) = date {
-            (format!("{}/{{date}}", &path[..date.start()]), Shape::Generated)
-        } else if DATE_IN_QUERY.is_match(&query) {
-            (format!("{}?{{date}}", numbers_blanked(&path)), Shape::Generated)
-        } else if let Some(key) = keys(url).into_iter().find(|key| key.ends_with("id")) {
-            (format!("{}?{key}=*", numbers_blanked(&path)), Shape::Counted)
-        } else if query.contains('&') {
-            (format!("{}?{{filters}}", numbers_blanked(&path)), Shape::Generated)
-        } else if let Some(key) = keys(url).pop_first() {
-            (format!("{}?{key}=*", numbers_blanked(&path)), Shape::Counted)
+            (format!("{}/{{date}}", &path[..date.start()]), Shape::Endless)
+        } else if let Some((query, shape)) = query_form(url) {
+            (format!("{}?{query}", numbers_blanked(&path)), shape)
         } else {
             let parent = path.trim_end_matches('/').rsplit_once('/').map_or("", |(parent, _)| parent);
             let shape = if parent.ends_with("/page") { Shape::Counted } else { Shape::Plain };
             (format!("{}/*", numbers_blanked(parent)), shape)
         };
-        Self { name: format!("{host}{form}"), shape }
+        Self::on_host_of(url, &form, shape)
     }
 
     /// For `/find/autism/north`, on a site that also has `/find/north`.
     pub fn of_filters_in_path(url: &Url) -> Self {
-        let host = &url[Position::BeforeHost..Position::AfterPort];
-        Self { name: format!("{host}/{FILTERS_IN_PATH}"), shape: Shape::Generated }
+        Self::on_host_of(url, "/{filters in the path}", Shape::PathFilters)
     }
 
-    /// Whether the family's own machinery made `url`, which was linked from `source`.
+    fn on_host_of(url: &Url, form: &str, shape: Shape) -> Self {
+        Self { name: format!("{}{form}", &url[Position::BeforeHost..Position::AfterPort]), shape }
+    }
+
+    /// Whether the link from `source` to `url` is a pager, a filter or the like, and not a link to a record.
     pub fn is_self_made(&self, url: &Url, source: Option<&Url>) -> bool {
-        // A filter adds to its page's parameters or takes from them. A record has others.
-        let refines = |source: &Url| {
-            let (theirs, ours) = (keys(source), keys(url));
-            source.path() == url.path() && (theirs.is_subset(&ours) || ours.is_subset(&theirs))
-        };
-        !self.is_a_find()
-            || source.is_some_and(
-                |source| if self.is_filters() { refines(source) } else { Self::of(source) == *self },
-            )
+        match self.shape {
+            Shape::Plain | Shape::Counted => source.is_some_and(|source| Self::of(source) == *self),
+            // A filter adds to its page's parameters or takes from them. A record has others.
+            Shape::Filters => source.is_some_and(|source| {
+                let (theirs, ours) = (keys(source), keys(url));
+                source.path() == url.path() && (theirs.is_subset(&ours) || ours.is_subset(&theirs))
+            }),
+            Shape::PathFilters | Shape::Endless => true,
+        }
     }
 
-    /// Whether a link to such an address is a find, rather than more of the same machinery.
+    /// Whether such an address may be a record's or a page's of its own, as a calendar's month is not.
     pub fn is_a_find(&self) -> bool {
-        self.shape != Shape::Generated || self.is_filters()
+        !matches!(self.shape, Shape::PathFilters | Shape::Endless)
     }
 
     /// Editors make plain addresses. A program may make any number of the others.
     pub fn is_plain(&self) -> bool {
         self.shape == Shape::Plain
     }
+}
 
-    pub fn is_filters(&self) -> bool {
-        self.name.ends_with("{filters}")
-    }
+/// The pattern of a query, if there is one.
+fn query_form(url: &Url) -> Option<(String, Shape)> {
+    let (query, keys) = (url.query()?.to_ascii_lowercase(), keys(url));
+    Some(match keys.iter().find(|key| key.ends_with("id") || !query.contains('&')) {
+        _ if DATE_IN_QUERY.is_match(&query) => ("{date}".to_owned(), Shape::Endless),
+        Some(key) => (format!("{key}=*"), Shape::Counted),
+        None => ("{filters}".to_owned(), Shape::Filters),
+    })
 }
 
 fn keys(url: &Url) -> BTreeSet<String> {
@@ -140,12 +150,12 @@ fn most_repeats(url: &Url) -> usize {
     parts.iter().map(|part| parts.iter().filter(|other| *other == part).count()).max().unwrap_or(0)
 }
 
-/// The mark of a link that lacks its scheme or its first slash.
+/// Whether its path repeats itself, as happens when a link lacks its scheme or its first slash.
 pub fn is_growing(url: &Url) -> bool {
     url.path().contains("/www.") || is_endless(url) || most_repeats(url) > 1
 }
 
-/// An address that no editor made.
+/// Whether it is too long, deep or repetitive to be a real page's.
 pub fn is_endless(url: &Url) -> bool {
     url.as_str().len() > LONGEST_URL
         || url.path().matches('/').count() > DEEPEST_PATH
@@ -188,7 +198,7 @@ impl Family {
 
     /// Lets a family that was cut off show, with a page or two, whether it has changed.
     pub fn reopen(&mut self) {
-        self.score = self.score.min(CUT_OFF_AT - 2 * NOTHING_NEW);
+        self.score = self.score.min(CUT_OFF_AT - 2 * PENALTY);
     }
 
     pub fn is_cut_off(&self) -> bool {
@@ -197,7 +207,7 @@ impl Family {
 
     /// Takes in an address that proved not to exist.
     pub fn miss(&mut self) {
-        self.score += NOTHING_NEW;
+        self.score += PENALTY;
     }
 
     pub fn cut_off(&mut self) {
@@ -206,66 +216,61 @@ impl Family {
 
     /// Takes in one page, and says whether it gave nothing.
     pub fn weigh(&mut self, pattern: &Pattern, page: &Yield) -> bool {
-        // A filtered list has many entries. A record, or a page in a tree that reuses its names, has few.
-        let is_a_list = page.text.matches("](").count() >= LEAST_ENTRIES;
+        let is_list = page.text.matches("](").count() >= LEAST_ENTRIES;
+        // With few links it is no filtered list, but a page in a tree that reuses its names.
+        let shape =
+            if pattern.shape == Shape::PathFilters && !is_list { Shape::Counted } else { pattern.shape };
         let is_self_made =
-            pattern.is_self_made(page.url, page.found_on) || (pattern.is_filters() && is_a_list);
-        let shape = if pattern.name.ends_with(FILTERS_IN_PATH) && !is_a_list {
-            Shape::Counted
-        } else {
-            pattern.shape
-        };
-        let is_numbered =
-            page.url.path().rsplit('/').take(2).any(|part| part.contains(|c: char| c.is_ascii_digit()));
-        let plain = if is_numbered { THIN } else { NOTHING_NEW };
-        let score = if page.finds == Finds::Outside || (!page.is_repeat && !is_self_made) {
-            0
-        } else if page.finds == Finds::Nothing && pattern.shape == Shape::Plain {
+            pattern.is_self_made(page.url, page.found_on) || (shape == Shape::Filters && is_list);
+        if page.finds != Finds::Outside && (is_self_made || page.is_repeat) {
             // A plain page that leads nowhere new cannot be part of anything endless.
-            return false;
-        } else if page.is_repeat {
-            if pattern.shape == Shape::Plain { plain } else { NOTHING_NEW }
-        } else {
-            let is_first = self.seen.is_empty();
-            match (shape, self.learn(shape, page)) {
-                // With nothing to compare it to, it neither clears the family nor counts against it.
-                _ if is_first && self.score > 0 => return true,
-                (_, true) => 0,
-                (Shape::Plain, false) => plain,
-                (Shape::Counted, false) => NOTHING_NEW,
-                (Shape::Generated, false) => 2 * NOTHING_NEW,
+            if shape == Shape::Plain && page.finds == Finds::Nothing {
+                return false;
             }
-        };
-        self.score = match score {
+            let is_first_of_visit = self.seen.is_empty();
+            if page.is_repeat || !self.learn(shape, page) {
+                self.score += penalty(shape, page.url);
+                return true;
+            }
+            // A visit's first page always seems new, so it must not clear what earlier visits found.
+            if is_first_of_visit && self.score > 0 {
+                return true;
+            }
+        }
+        self.score = match is_self_made && shape == Shape::Filters {
             // A pager among the filters finds things on every page, and must not excuse them all.
-            0 if is_self_made && pattern.is_filters() && self.is_cut_off() => self.score,
-            0 if is_self_made && pattern.is_filters() => self.score.saturating_sub(NOTHING_NEW),
-            0 => 0,
-            _ => self.score + score,
+            true if self.is_cut_off() => self.score,
+            true => self.score.saturating_sub(PENALTY),
+            false => 0,
         };
-        score > 0
+        false
     }
 
     /// Whether the page says something new to the family, apart from dates, counts and its own address.
-    /// Filters shuffle the same entries without end, so there it takes new words, and not only a new order.
     fn learn(&mut self, shape: Shape, page: &Yield) -> bool {
-        let address =
-            percent_encoding::percent_decode_str(page.url.as_str()).decode_utf8_lossy().to_lowercase();
-        let echoes: HashSet<&str> = words(&address).collect();
+        let address = decoded(page.url.as_str()).to_lowercase();
+        let in_address: HashSet<&str> = words(&address).collect();
         let text = markdown::plain(page.text).to_lowercase();
         let is_count = |word: &str| word.len() < 5 && word.bytes().all(|byte| byte.is_ascii_digit());
-        let said = words(&text).filter(|word| !echoes.contains(word) && !is_count(word));
-        if shape != Shape::Generated {
+        let said = words(&text).filter(|word| !in_address.contains(word) && !is_count(word));
+        if matches!(shape, Shape::Plain | Shape::Counted) {
             return self.seen.insert(self.hasher.hash_one(said.collect::<Vec<_>>()));
         }
+        // Filters shuffle the same entries without end, so it takes new words, and not only a new order.
         let new =
             said.filter(|word| self.seen.insert(self.hasher.hash_one(word)) && !DATE_WORD.is_match(word));
         new.count() >= LEAST_NEW_WORDS
     }
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+/// What a page with nothing new adds to the score. Pages that differ only by their numbers may yet be real.
+fn penalty(shape: Shape, url: &Url) -> u32 {
+    let is_numbered = url.path().rsplit('/').take(2).any(|part| part.contains(|c: char| c.is_ascii_digit()));
+    match shape {
+        Shape::Plain if is_numbered => 1,
+        Shape::Plain | Shape::Counted => PENALTY,
+        Shape::Filters | Shape::PathFilters | Shape::Endless => 2 * PENALTY,
+    }
 }
 
 #[cfg(test)]

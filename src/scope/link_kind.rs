@@ -1,7 +1,9 @@
 //! What a link is likely to lead to, from its shape alone. Only the bytes will say for sure.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use percent_encoding::percent_decode_str;
 use regex::{Regex, RegexBuilder};
 use strum::IntoEnumIterator;
 use url::{Position, Url};
@@ -56,6 +58,16 @@ static SIGN_IN: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// A part of an address without its percent signs.
+pub fn decoded(part: &str) -> Cow<'_, str> {
+    percent_decode_str(part).decode_utf8_lossy()
+}
+
+/// The last part of the path, decoded. A final slash is ignored.
+pub fn file_name(url: &Url) -> Cow<'_, str> {
+    decoded(url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default())
+}
+
 /// The extension of the last part of the path, in lower case.
 pub fn extension(url: &Url) -> Option<String> {
     let (_, extension) = url.path().rsplit('/').next()?.rsplit_once('.')?;
@@ -84,6 +96,11 @@ pub fn is_not_text(url: &Url) -> bool {
 
 pub fn looks_like_document(url: &Url, text: &str) -> bool {
     has_document_extension(url) || DOWNLOAD.is_match(&url[Position::BeforePath..]) || SAYS_FILE.is_match(text)
+}
+
+/// Whether a link's text begins with "Download".
+pub fn says_download(text: &str) -> bool {
+    text.get(.."download".len()).is_some_and(|start| start.eq_ignore_ascii_case("download"))
 }
 
 /// The folder that holds it, with its origin.

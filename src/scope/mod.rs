@@ -104,7 +104,7 @@ impl Skip {
 pub struct Scope<'a> {
     pub site: &'a Site,
     /// Where start URLs have redirected to.
-    landed: Vec<Url>,
+    redirect_ends: Vec<Url>,
     page_hosts: Vec<HostPattern>,
     /// Each as a path in lower case, without a final slash.
     sections: Vec<(HostPattern, String)>,
@@ -119,7 +119,7 @@ impl<'a> Scope<'a> {
         let landings: Vec<&Landing> = landings.iter().filter(is_current).collect();
         let mut scope = Self {
             site,
-            landed: landings.iter().map(|landing| landing.end.clone()).collect(),
+            redirect_ends: landings.iter().map(|landing| landing.end.clone()).collect(),
             page_hosts: site.page_hosts().chain(landings.iter().map(|to| HostPattern::of(&to.end))).collect(),
             sections: Vec::new(),
         };
@@ -143,14 +143,14 @@ impl<'a> Scope<'a> {
     /// The one spelling of `url`. Where the site has sent us to its `https` or `www.` twin, so does this.
     pub fn spelling(&self, url: Url) -> Url {
         let mut url = canonical(url);
-        let is_twin = |end: &&Url| is_twin(&HostPattern::of(end), &url) && url.origin() != end.origin();
-        if let Some(end) = self.landed.iter().find(is_twin)
-            && !self.landed.iter().any(|end| end.origin() == url.origin())
-            && !self
-                .site
-                .hosts
-                .iter()
-                .any(|host| !host.covers_subdomains && host.matches(&url) && host.name != host_name(end))
+        // A twin that the allowlist lists by name is a site of its own.
+        let is_listed_apart = |end: &Url| {
+            let mut hosts = self.site.hosts.iter();
+            hosts.any(|host| !host.covers_subdomains && host.matches(&url) && host.name != host_name(end))
+        };
+        if let Some(end) = self.redirect_ends.iter().find(|end| is_twin(&HostPattern::of(end), &url))
+            && !self.redirect_ends.iter().any(|end| end.origin() == url.origin())
+            && !is_listed_apart(end)
             && url.set_host(end.host_str()).is_ok()
             && end.scheme() == "https"
         {
@@ -162,7 +162,7 @@ impl<'a> Scope<'a> {
 
     pub fn is_start(&self, url: &Url) -> bool {
         let key = identity(url);
-        self.landed.iter().any(|end| identity(end) == key)
+        self.redirect_ends.iter().any(|end| identity(end) == key)
             || self.starts().any(|start| identity(&start) == key)
     }
 
@@ -173,7 +173,7 @@ impl<'a> Scope<'a> {
     /// One address on each origin that the start URLs end at.
     pub fn homes(&self) -> Vec<Url> {
         let mut homes: Vec<Url> =
-            self.starts().map(|start| self.spelling(start)).chain(self.landed.clone()).collect();
+            self.starts().map(|start| self.spelling(start)).chain(self.redirect_ends.clone()).collect();
         homes.sort_by_key(|home| home.origin().ascii_serialization());
         homes.dedup_by_key(|home| home.origin());
         homes
@@ -187,7 +187,7 @@ impl<'a> Scope<'a> {
         self.has_pages_on(url) || self.site.document_hosts.iter().any(|host| host.matches(url))
     }
 
-    /// The rule that takes `url` in by its address alone.
+    /// Why `url` is in scope by its address alone, if it is: it lies in a section, or under an `include`.
     pub fn by_place(&self, url: &Url) -> Option<Admission> {
         let path = url.path().to_ascii_lowercase();
         let holds = |(host, section): &(HostPattern, String)| {
@@ -211,7 +211,7 @@ pub struct Landing {
     pub end: Url,
 }
 
-/// What keeps `url` from being requested for `site`, however it was reached.
+/// The reason why `url` must never be requested for `site`, however it was reached.
 pub fn bar(site: &Site, url: &Url) -> Option<Skip> {
     if !url.username().is_empty() || url.password().is_some() {
         Some(Skip::Credentials)
@@ -237,7 +237,7 @@ fn is_twin(host: &HostPattern, url: &Url) -> bool {
 }
 
 pub fn is_home(url: &Url) -> bool {
-    url.query().is_none() && matches!(folder(url).as_str(), "" | "/home")
+    url.query().is_none() && matches!(bare_path(url).as_str(), "" | "/home")
 }
 
 /// Whether a redirect from `from` to `to` only leads back to the home page of the same site.
@@ -247,13 +247,13 @@ pub fn is_sent_home(from: &Url, to: &Url) -> bool {
 
 /// The path that `url` opens as a start URL, if it opens one.
 pub fn section(url: &Url) -> Option<String> {
-    let path = folder(url);
+    let path = bare_path(url);
     let is_named_by_query = url.query().is_some() && link_kind::extension(url).is_some();
     (!path.is_empty() && !is_home(url) && !is_named_by_query).then_some(path)
 }
 
 /// The path in lower case, less a final slash or a folder's default page.
-fn folder(url: &Url) -> String {
+fn bare_path(url: &Url) -> String {
     let path = url.path().to_ascii_lowercase();
     match path.rsplit_once('/') {
         Some((parent, name)) if ["index.", "default.", "home."].iter().any(|stem| name.starts_with(stem)) => {

@@ -74,7 +74,7 @@ fn maintainers_can_extend_the_vocabulary() {
     world.web.put("/send/", Reply::page("Contents", &link("/x/1", "The Rainbow team")));
     world.web.put("/x/1", Reply::page("The Rainbow team", "<p>We visit at home.</p>"));
     assert_eq!(world.crawl().count("/x/1"), 0);
-    std::fs::write(world.path("words.toml"), "send = [\"rainbow team\"]").unwrap();
+    std::fs::write(world.path("words.toml"), "send = [\"rainbow team\"]\nstepping_stones = []").unwrap();
     world.settings("vocabulary = \"words.toml\"");
     world.crawl();
     assert_eq!(world.live(), ["/send/", "/x/1"]);

@@ -22,6 +22,8 @@ static INSTRUMENT: LazyLock<Regex> = LazyLock::new(|| {
     .expect("the pattern is fixed, and tested")
 });
 const PROVISIONS: [&str; 5] = ["section", "regulation", "article", "rule", "schedule"];
+/// A heading ends with the parts of the UK that its provision extends to.
+const EXTENTS: [&str; 3] = ["E+W+S", "E+W", "U.K."];
 
 pub struct Legislation;
 
@@ -98,14 +100,9 @@ impl Platform for Legislation {
             let name = words
                 .strip_prefix(number)
                 .filter(|name| !name.starts_with(|next: char| next.is_ascii_digit()))?;
-            Some(
-                name.trim_matches(is_marks)
-                    .trim_end_matches("E+W+S")
-                    .trim_end_matches("E+W")
-                    .trim_end_matches("U.K.")
-                    .trim()
-                    .to_owned(),
-            )
+            let name =
+                EXTENTS.iter().fold(name.trim_matches(is_marks), |name, end| name.trim_end_matches(end));
+            Some(name.trim().to_owned())
         });
         let name =
             own_heading.filter(|name| !name.is_empty() && !number.is_empty()).map(|name| format!(": {name}"));

@@ -8,6 +8,7 @@ mod shared_files;
 use url::Url;
 
 use super::{Judge, Role, Source};
+use crate::catalogue::listing::is_decision;
 use crate::config::Site;
 use crate::extract::{Link, Reading};
 use crate::scope::{Admission, Skip};
@@ -24,6 +25,7 @@ trait Platform: Sync {
         false
     }
 
+    /// Why to try a link or to skip it, where the usual rules would be wrong.
     fn link(
         &self,
         _judge: &Judge,
@@ -47,8 +49,8 @@ trait Platform: Sync {
         false
     }
 
-    /// Of a page's links, the one that continues its list, if the platform knows lists and this page is one.
-    fn next_page(&self, _page: &Url, _links: &[Url]) -> Option<Listing> {
+    /// The page as a list that runs newest first, if it is one.
+    fn listing(&self, _page: &Url, _links: &[Url]) -> Option<Listing> {
         None
     }
 }
@@ -103,12 +105,12 @@ pub fn is_bounded(site: &Site, url: &Url) -> bool {
 }
 
 pub fn listing(site: &Site, page: &Url, links: impl FnOnce() -> Vec<Url>) -> Option<Listing> {
-    of(site, page)?.next_page(page, &links())
+    of(site, page)?.listing(page, &links())
 }
 
-/// Whether it slides from one page of a list to the next, and so is never taken for unlinked.
+/// Whether it is never taken for unlinked, as new entries push it onto pages of its list that are not read again.
 pub fn is_listed_for_good(site: &Site, url: &Url) -> bool {
-    ombudsman::Ombudsman.serves(site, url) && crate::catalogue::listing::is_decision(url)
+    ombudsman::Ombudsman.serves(site, url) && is_decision(url)
 }
 
 fn retain_parameters(url: &mut Url, keep: impl Fn(&str) -> bool) {

@@ -23,7 +23,7 @@ impl Platform for Ombudsman {
         retain_parameters(url, |name| name != "displaypref");
     }
 
-    /// Later pages and archives are admitted by `next_page`, and only when they are wanted.
+    /// Later pages and archives are admitted by `listing`, and only when they are wanted.
     fn link(&self, _: &Judge, url: &Url, _: &Link, page: &Source) -> Option<Result<Admission, Skip>> {
         if is_decision(url) {
             return (is_archive(page.url) && url.host() == page.url.host()).then_some(Ok(Admission::Filed));
@@ -35,7 +35,7 @@ impl Platform for Ombudsman {
         is_decision(url)
     }
 
-    fn next_page(&self, page: &Url, links: &[Url]) -> Option<Listing> {
+    fn listing(&self, page: &Url, links: &[Url]) -> Option<Listing> {
         let entries: Vec<Url> = links.iter().filter(|url| is_decision(url)).cloned().collect();
         if entries.is_empty() || is_decision(page) {
             return None;

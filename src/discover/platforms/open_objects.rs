@@ -30,20 +30,16 @@ impl Platform for OpenObjects {
 
     fn link(&self, judge: &Judge, url: &Url, link: &Link, page: &Source) -> Option<Result<Admission, Skip>> {
         let linked = Channel::of(&Url::parse(&link.url).ok()?)?;
-        let is_under = |url: &Url| Channel::of(url).is_some_and(|root| linked.is_under(&root));
+        let starts_in_branch =
+            |start: &Url| Channel::of(start).is_some_and(|root| !root.is_whole() && linked.is_under(&root));
         let is_offer_page = page.found.admission <= Admission::Filed && page.is_about_send();
         let is_named = judge.vocabulary.mentions_send(&link.text)
             || (page.appraisal.is_headed_send
                 && link.region == Region::Content
                 && Channel::of(page.url).is_none());
         let is_filed = linked.name.contains("localoffer")
-            || (is_offer_page && is_under(page.url))
-            || judge
-                .scope
-                .site
-                .start
-                .iter()
-                .any(|start| is_under(start) && Channel::of(start).is_some_and(|root| !root.is_whole()))
+            || (is_offer_page && Channel::of(page.url).is_some_and(|root| linked.is_under(&root)))
+            || judge.scope.site.start.iter().any(starts_in_branch)
             || (is_named && !linked.is_whole());
         let is_filtered = is_results(url)
             && url.query_pairs().any(|(name, _)| !name.ends_with("channel") && !PAGING.contains(&&*name))

@@ -8,21 +8,8 @@ use crate::config::{Allowlist, Site, SiteKind, Source};
 const ENGLAND: &str = include_str!("../../allowlist/councils.toml");
 
 /// Words that one writer puts in a council's name and another leaves out.
-const STYLES: [&str; 13] = [
-    "and",
-    "borough",
-    "city",
-    "corporation",
-    "council",
-    "county",
-    "district",
-    "mbc",
-    "metropolitan",
-    "of",
-    "royal",
-    "the",
-    "unitary",
-];
+const STYLES: &str =
+    "and borough city corporation council county district mbc metropolitan of royal the unitary";
 /// Places that go by two names.
 const OTHER_NAMES: [(&str, &str); 5] = [
     ("kingston upon hull", "hull"),
@@ -36,7 +23,8 @@ const OTHER_NAMES: [(&str, &str); 5] = [
 pub fn key(name: &str) -> String {
     let name = name.to_lowercase().replace("london borough", " ");
     let words = name.split(|letter: char| !letter.is_alphanumeric());
-    let key = words.filter(|word| !word.is_empty() && !STYLES.contains(word)).collect::<Vec<_>>().join(" ");
+    let is_style = |word: &str| STYLES.split(' ').any(|style| style == word);
+    let key = words.filter(|word| !word.is_empty() && !is_style(word)).collect::<Vec<_>>().join(" ");
     OTHER_NAMES.iter().find(|(other, _)| *other == key).map_or(key, |(_, usual)| (*usual).to_owned())
 }
 

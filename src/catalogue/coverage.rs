@@ -8,8 +8,8 @@ use strum::{EnumCount, IntoEnumIterator};
 use super::topic::{Topic, Topics};
 use crate::config::{Allowlist, Job, Site, SiteKind};
 
-/// A harvest is thin if the middle council's is this many times its size.
-const THIN_RATIO: u64 = 5;
+/// A harvest is small if the median council's is over this many times its size.
+const SMALL_RATIO: u64 = 5;
 
 #[derive(Serialize)]
 pub struct Coverage<'a> {
@@ -17,7 +17,7 @@ pub struct Coverage<'a> {
     pub site_name: &'a str,
     /// Its live pages and documents, on any topic or none.
     pub held: u64,
-    pub is_thin: bool,
+    pub is_small: bool,
     pub topics: BTreeMap<Topic, u64>,
     pub missing: Vec<Topic>,
 }
@@ -37,9 +37,9 @@ impl<'a> Coverage<'a> {
         let councils = all.iter().filter(|(is_council, own)| *is_council && own.held > 0);
         let mut sizes: Vec<u64> = councils.map(|(_, own)| own.held).collect();
         sizes.sort_unstable();
-        let least = (sizes.get(sizes.len() / 2).unwrap_or(&0) / THIN_RATIO).max(Topic::COUNT as u64);
+        let least = (sizes.get(sizes.len() / 2).unwrap_or(&0) / SMALL_RATIO).max(Topic::COUNT as u64);
         let judged =
-            all.into_iter().map(|(is_council, own)| Self { is_thin: is_council && own.held < least, ..own });
+            all.into_iter().map(|(is_council, own)| Self { is_small: is_council && own.held < least, ..own });
         Ok(judged.filter(|own| only.is_none_or(|id| id == own.site)).collect())
     }
 
@@ -51,7 +51,7 @@ impl<'a> Coverage<'a> {
             site: &site.id,
             site_name: &site.name,
             held: tally.iter().map(|(_, count)| count).sum(),
-            is_thin: false,
+            is_small: false,
             missing: Topic::iter().filter(|topic| topics[topic] == 0).collect(),
             topics,
         }

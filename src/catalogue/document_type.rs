@@ -2,16 +2,17 @@
 
 use std::sync::LazyLock;
 
-use regex::{Regex, RegexSet};
+use regex::RegexSet;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoStaticStr, VariantNames};
 use url::Url;
 
 use super::decision::Decision;
 use super::listing;
-use super::naming::{file_name, has_any, is_name, words};
+use super::naming::{has_any, is_name, words};
 use super::topic::Topic;
 use crate::markdown;
+use crate::scope::link_kind::file_name;
 
 /// A document's cover is its first few lines, if they are as short as names are.
 const COVER_LINES: usize = 6;
@@ -78,8 +79,6 @@ static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
         NAMES.map(|(_, names)| format!(" ({}) ", names.replace("SEND", SEND).replace(r"\S", "[a-z0-9]")));
     RegexSet::new(patterns).expect("valid patterns")
 });
-static REPORT_HEADING: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?im-u)^#+ [ -Z]{0,90}information report").expect("a valid pattern"));
 
 /// All that is known of one page or document.
 pub struct Evidence<'a> {
@@ -99,13 +98,11 @@ impl DocumentType {
         {
             return Self::OmbudsmanDecision;
         }
-        let cover = cover(text, if is_document { COVER_LINES } else { 1 });
-        // Another policy's cover often lists ours among its relations.
-        let cover = if words(title).contains(" policy ") { "" } else { &cover };
-        let named =
-            Self::named(title).or_else(|| Self::named(cover)).or_else(|| Self::of_link(link_text, url));
+        let named = Self::named(title)
+            .or_else(|| Self::named(&cover(title, text, if is_document { COVER_LINES } else { 1 })))
+            .or_else(|| Self::of_link(link_text, url));
         match named {
-            Some(Self::SendInformationReport) if !is_document && only_points_on(text) => Self::Other,
+            Some(Self::SendInformationReport) if !is_document && is_only_a_pointer(text) => Self::Other,
             None if !is_document && has_report_section(text) => Self::SendInformationReport,
             named => named.unwrap_or(Self::Other),
         }
@@ -150,22 +147,27 @@ impl DocumentType {
 
 /// Schools often write the report into their one SEND page.
 fn has_report_section(text: &str) -> bool {
-    REPORT_HEADING.find_iter(text).take(3).any(|found| {
-        let level_of = |line: &str| markdown::heading(line).map(|(level, _)| level);
-        let (level, rest) = (level_of(found.as_str()), &text[found.start()..]);
-        let mut lines = rest.split_inclusive('\n');
-        lines.next();
+    /// More headings than this that name the report are a list of reports.
+    const MOST_HEADINGS: usize = 3;
+    let level_of = |line: &str| markdown::heading(line).map(|(level, _)| level);
+    let is_report = |line: &str| {
+        line.starts_with('#') && !line.contains("](") && words(line).contains(" information report ")
+    };
+    let headings = text.lines().enumerate().filter(|(_, line)| is_report(line));
+    headings.take(MOST_HEADINGS).any(|(place, heading)| {
+        let level = level_of(heading);
         // The report's questions are often headings of its own level.
         let is_inside = |line: &&str| {
             level_of(line).is_none_or(|next| Some(next) > level) || line.trim_end().ends_with('?')
         };
-        DocumentType::named(found.as_str()) == Some(DocumentType::SendInformationReport)
-            && !only_points_on(&lines.take_while(is_inside).collect::<String>())
+        let section: String = text.split_inclusive('\n').skip(place + 1).take_while(is_inside).collect();
+        DocumentType::named(heading) == Some(DocumentType::SendInformationReport)
+            && !is_only_a_pointer(&section)
     })
 }
 
 /// Whether a text says little, and that little is a link or a promise.
-fn only_points_on(text: &str) -> bool {
+fn is_only_a_pointer(text: &str) -> bool {
     let [_, prose] = markdown::own_words(text);
     let count = prose.split_whitespace().count();
     let is_promise = || prose.split_inclusive('.').any(|sentence| has_any(&words(sentence), PLACEHOLDERS));
@@ -174,15 +176,12 @@ fn only_points_on(text: &str) -> bool {
 
 /// A document's title and cover.
 pub fn own_name(title: &str, text: &str) -> String {
-    // A policy's cover often lists others among its relations.
-    if words(title).contains(" policy ") {
-        title.to_owned()
-    } else {
-        format!("{title} {}", cover(text, COVER_LINES))
-    }
+    format!("{title} {}", cover(title, text, COVER_LINES))
 }
 
-fn cover(text: &str, most_lines: usize) -> String {
+/// Empty if the title already names a policy, as a policy's cover often lists the others that it relates to.
+fn cover(title: &str, text: &str, most_lines: usize) -> String {
+    let most_lines = if words(title).contains(" policy ") { 0 } else { most_lines };
     text.lines()
         .filter(|line| !line.is_empty())
         .take(most_lines)

@@ -11,7 +11,7 @@ use super::topic::{self, TopicFinder, Topics};
 use crate::extract::fingerprint;
 
 /// Raise this when any rule behind an entry changes, so that stored texts are catalogued again.
-const RULES_VERSION: u32 = 2;
+const RULES_VERSION: u32 = 3;
 
 pub struct Entry {
     pub document_type: DocumentType,

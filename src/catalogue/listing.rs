@@ -2,9 +2,11 @@
 
 use url::Url;
 
+use crate::scope::link_kind::file_name;
+
 /// A decision's address ends in its reference, such as `23-019-356`.
 pub fn is_decision(url: &Url) -> bool {
-    let name = url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    let name = file_name(url);
     name.split('-').map(str::len).eq([2, 3, 3])
         && name.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
 }
@@ -17,8 +19,7 @@ pub fn page_number(url: &Url) -> Option<u32> {
             || ["p", "pg", "start", "offset", "skip"].contains(&key.as_str())
     };
     let in_query = url.query_pairs().find(|(key, _)| is_pager(key)).and_then(|(_, value)| value.parse().ok());
-    let in_path = || url.path().trim_end_matches('/').rsplit('/').next()?.parse().ok();
-    in_query.or_else(in_path)
+    in_query.or_else(|| file_name(url).parse().ok())
 }
 
 /// Which of a listing's links is its next page.

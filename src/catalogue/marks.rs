@@ -70,7 +70,16 @@ fn is_labelled(name: &str, label: &Regex) -> bool {
     label.is_match(&tidied(name))
 }
 
+/// Every label and notice of withdrawal has one of these. Looking for them first spares most runs building the patterns.
+fn may_say_withdrawn(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    ["withdrawn", "revoked", "repealed", "in force"].iter().any(|sign| text.contains(sign))
+}
+
 fn is_named_as_withdrawn(name: &str) -> bool {
+    if !may_say_withdrawn(name) {
+        return false;
+    }
     let is_of_a_child = || has_any(&words(name), OF_A_CHILD) && !NAMES_A_PUBLICATION.is_match(name);
     is_labelled(name, &BRACKETED)
         || (is_labelled(name, &IN_CAPITALS) && name.contains(char::is_lowercase))
@@ -81,7 +90,8 @@ fn is_named_as_withdrawn(name: &str) -> bool {
 pub fn says_it_is_withdrawn(title: &str, text: &str) -> bool {
     let lines: Vec<&str> = opening(text).collect();
     for (place, line) in lines.iter().enumerate() {
-        if words(line) == " withdrawn " {
+        let is_suspect = may_say_withdrawn(line);
+        if is_suspect && words(line) == " withdrawn " {
             // Alone, the word may be a stamp, or may head a part about children who are withdrawn.
             let is_a_stamp = !line.starts_with('#')
                 && (place == 0 || line.contains("WITHDRAWN") || NAMES_A_PUBLICATION.is_match(title));
@@ -90,7 +100,7 @@ pub fn says_it_is_withdrawn(title: &str, text: &str) -> bool {
             if is_a_stamp || lines.get(place + 1).is_some_and(is_explained) {
                 return true;
             }
-        } else if is_labelled(line, &WITHDRAWN_NOTICE)
+        } else if (is_suspect && is_labelled(line, &WITHDRAWN_NOTICE))
             || (place == 0 && is_name(line) && is_named_as_withdrawn(line))
         {
             return true;
@@ -106,11 +116,11 @@ pub fn says_it_is_withdrawn(title: &str, text: &str) -> bool {
 pub fn is_linked_as_withdrawn(link_text: &str, heading: &str) -> bool {
     let heading = words(heading);
     is_named_as_withdrawn(link_text)
-        || WITHDRAWN_HEADING.is_match(&heading)
+        || (may_say_withdrawn(&heading) && WITHDRAWN_HEADING.is_match(&heading))
         || (heading == " withdrawn " && NAMES_A_PUBLICATION.is_match(link_text))
 }
 
-/// Whether its label names a month that has not yet come.
+/// Whether a label of withdrawal names a month that has not yet come.
 pub fn is_withdrawn_later(name: &str, today: NaiveDate) -> bool {
     let name = tidied(name);
     let date = BRACKETED.find(&name).and_then(|label| Period::in_name(label.as_str()));

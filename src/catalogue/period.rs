@@ -5,7 +5,8 @@ use std::ops::Range;
 use chrono::{Datelike, NaiveDate};
 
 use super::document_type::Evidence;
-use super::naming::{file_name, has_any, is_name, opening, words};
+use super::naming::{has_any, is_name, is_word, opening, words};
+use crate::scope::link_kind::file_name;
 
 const YEARS: Range<i32> = 1990..2060;
 /// "25-26" is a year only in this range. Below it are the ages that guidance speaks of.
@@ -13,23 +14,10 @@ const SHORT_YEARS: Range<i32> = 20..50;
 const LONGEST_SPAN: i32 = 10;
 /// A school year starts in September. A financial year starts sooner, so to wait for September is safe for both.
 const NEW_YEAR: u32 = 9;
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
+const MONTHS: &str = "january february march april may june july august september october november december";
 
 /// A year after one of these is part of a name, or is no year.
-const NAMING: [&str; 10] =
+const BEFORE_OTHER_NUMBERS: [&str; 10] =
     ["act", "regulations", "order", "rules", "since", "age", "ages", "aged", "ref", "no"];
 /// A date after one of these says when the text will be looked at again, or is another text's.
 const NOT_ITS_OWN: &str = "next, due, review, expires, expiry, renewal, replaces, supersedes, copyright";
@@ -50,10 +38,10 @@ impl Period {
     /// What a text says of itself counts before what its link and its address say.
     pub fn of(evidence: &Evidence) -> Option<Self> {
         let Evidence { title, link_text, url, text, is_document } = *evidence;
-        let [title, link] = [title, link_text].map(Self::in_name);
-        let file = Self::in_file_name(&file_name(url)).filter(|_| is_document);
-        let cover = Self::in_opening(text, is_document).filter(|period| period.is_span());
-        Self::best([title, cover, link.filter(|_| is_document), file].into_iter().flatten())
+        let own =
+            [Self::in_name(title), Self::in_opening(text, is_document).filter(|period| period.is_span())];
+        let given = is_document.then(|| [Self::in_name(link_text), Self::in_file_name(&file_name(url))]);
+        Self::best(own.into_iter().chain(given.into_iter().flatten()).flatten())
     }
 
     pub(super) fn in_name(name: &str) -> Option<Self> {
@@ -68,17 +56,17 @@ impl Period {
         Self::best(dates(&words).into_iter().filter(is_its_own).map(|(_, period)| period))
     }
 
-    /// A file that is named only by numbers and letters has no date in its name, but by chance.
+    /// A name with no word in it, such as a hash, holds a date only by chance.
     pub(super) fn in_file_name(name: &str) -> Option<Self> {
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let is_word = |word: &str| word.len() > 2 && word.contains(|letter| ('g'..='z').contains(&letter));
         Self::in_name(stem).filter(|_| words(stem).split(' ').any(is_word))
     }
 
     /// On a document's cover, or in an early sentence that says what it covers.
     pub(super) fn in_opening(text: &str, is_document: bool) -> Option<Self> {
         let of_line = |line: &str| match is_name(line) {
-            true => Self::in_name(line).filter(|period| is_document && !matches!(period, Self::Year(_))),
+            true if !is_document => None,
+            true => Self::in_name(line).filter(|period| !matches!(period, Self::Year(_))),
             false => {
                 let sentence = line.split(". ").next().filter(|first| has_any(&words(first), COVERING))?;
                 Self::in_name(sentence).filter(|period| period.is_span() && !sentence.contains("]("))
@@ -104,7 +92,7 @@ impl Period {
         }
     }
 
-    /// The year and the month in which it starts, if it is the earliest that it could be.
+    /// The earliest year and month in which it could start.
     pub(super) fn start(self) -> (i32, u32) {
         match self {
             Self::Span { first, last } if last == first + 1 => (first, NEW_YEAR),
@@ -156,7 +144,7 @@ pub(super) fn dates(words: &[&str]) -> Vec<(Range<usize>, Period)> {
     let (mut found, mut place) = (Vec::new(), 0);
     while place < words.len() {
         let before = words[..place].last().copied().unwrap_or_default();
-        match date_at(&words[place..], before).filter(|_| !NAMING.contains(&before)) {
+        match date_at(&words[place..], before).filter(|_| !BEFORE_OTHER_NUMBERS.contains(&before)) {
             Some((length, period)) => {
                 found.push((place..place + length, period));
                 place += length;
@@ -199,7 +187,8 @@ fn date_at(words: &[&str], before: &str) -> Option<(usize, Period)> {
 fn point_at(words: &[&str]) -> Option<(usize, i32, Option<u32>)> {
     let year = |word: &str| number(word, 4).filter(|year| YEARS.contains(year));
     let month = |word: &str| {
-        (1..).zip(MONTHS).find(|(_, name)| word.len() > 2 && name.starts_with(word)).map(|(month, _)| month)
+        let mut months = (1..).zip(MONTHS.split(' '));
+        months.find(|(_, name)| word.len() > 2 && name.starts_with(word)).map(|(month, _)| month)
     };
     let day = match words {
         [day, "st" | "nd" | "rd" | "th", ..] if day.len() <= 2 => 2,

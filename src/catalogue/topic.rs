@@ -8,7 +8,7 @@ use strum::{Display, EnumCount, EnumIter, EnumString, IntoEnumIterator, IntoStat
 
 use crate::config::{self, Source};
 use crate::markdown;
-use crate::terms::{Terms, spaced};
+use crate::terms::{Terms, spaced, word_count};
 
 pub(super) const BUILT_IN: &str = include_str!("topics.toml");
 const IGNORED: &str = "ignored";
@@ -19,8 +19,8 @@ const HEADING_WEIGHT: usize = 2;
 /// A topic that the title does not name needs this many mentions, and one in every `WORDS_PER_MENTION` words.
 const FEWEST_MENTIONS: usize = 3;
 const WORDS_PER_MENTION: usize = 250;
-/// It also needs this fraction of the mentions that the leading topic has.
-const SHARE_OF_LEADER: usize = 3;
+/// The leading topic may have at most this many times its mentions.
+const LEADER_RATIO: usize = 3;
 /// The prose adds no topic beyond this many.
 const MOST_TOPICS: usize = 3;
 
@@ -150,19 +150,18 @@ impl TopicFinder {
     /// The topics that its name gives, and then those that its prose dwells on.
     pub fn topics(&self, name: &str, text: &str) -> Topics {
         let named = self.mentions(&spaced(name), true);
-        let mut topics: Vec<Topic> = Topic::iter().filter(|topic| named[*topic as usize] > 0).collect();
+        let topics: Vec<Topic> = Topic::iter().filter(|topic| named[*topic as usize] > 0).collect();
         let [headings, prose] = markdown::own_words(text).map(|words| spaced(&words));
         let (in_headings, in_prose) = (self.mentions(&headings, false), self.mentions(&prose, false));
         let score = |topic: Topic| in_headings[topic as usize] * HEADING_WEIGHT + in_prose[topic as usize];
-        let needed = (prose.matches("  ").count() / WORDS_PER_MENTION)
-            .max(Topic::iter().map(score).max().unwrap_or_default().div_ceil(SHARE_OF_LEADER))
+        let needed = (word_count(&prose) / WORDS_PER_MENTION)
+            .max(Topic::iter().map(score).max().unwrap_or_default().div_ceil(LEADER_RATIO))
             .max(FEWEST_MENTIONS);
         let mut others: Vec<Topic> =
             Topic::iter().filter(|topic| !topics.contains(topic) && score(*topic) >= needed).collect();
         others.sort_by_key(|topic| std::cmp::Reverse(score(*topic)));
         others.truncate(MOST_TOPICS.saturating_sub(topics.len()));
-        topics.append(&mut others);
-        topics.into_iter().collect()
+        topics.into_iter().chain(others).collect()
     }
 
     fn mentions(&self, words: &str, is_name: bool) -> [usize; Topic::COUNT] {

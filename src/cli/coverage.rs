@@ -46,11 +46,11 @@ pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
 
 fn row(council: &Coverage) -> [String; HEADER.len()] {
     let missing: Vec<&str> = council.missing.iter().map(|topic| topic.into()).collect();
-    let note = match (council.is_thin, missing.join(", ")) {
+    let note = match (council.is_small, missing.join(", ")) {
         _ if council.held == 0 => "nothing is held".to_owned(),
-        (true, topics) if topics.is_empty() => "thin".to_owned(),
+        (true, topics) if topics.is_empty() => "small".to_owned(),
         (false, topics) if topics.is_empty() => String::new(),
-        (true, topics) => format!("thin; missing {topics}"),
+        (true, topics) => format!("small; missing {topics}"),
         (false, topics) => format!("missing {topics}"),
     };
     let counts = [&council.held].into_iter().chain(council.topics.values()).map(u64::to_string);

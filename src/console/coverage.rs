@@ -34,7 +34,7 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
     let figures = [
         (count(|row| row.missing.is_empty()), "With every topic"),
         (count(|row| row.held > 0 && !row.missing.is_empty()), "With a topic missing"),
-        (count(|row| row.held > 0 && row.is_thin), "Thin"),
+        (count(|row| row.held > 0 && row.is_small), "Small"),
         (count(|row| row.held == 0), "With nothing held"),
     ];
     let pager = Pager::new(&Href::to("/coverage"), query.page, rows.len() as u64);

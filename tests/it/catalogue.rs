@@ -157,12 +157,12 @@ fn coverage_counts_each_councils_topics_and_names_those_that_are_missing() {
             council["held"],
             topics["short_breaks"],
             topics["transport"],
-            council["is_thin"]
+            council["is_small"]
         ]),
         json!(["a", 4, 1, 0, true])
     );
     assert!(missing.contains(&json!("transport")) && !missing.contains(&json!("short_breaks")));
-    assert!(world.stdout(&["coverage"]).contains("thin; missing"));
+    assert!(world.stdout(&["coverage"]).contains("small; missing"));
     assert_eq!(world.json(&["coverage", "--json", "--site", "lgo"])[0]["topics"]["disagreements"], 2);
     assert!(world.stderr(&["coverage", "--site", "b"], 2).contains("no site `b`"));
 
@@ -182,5 +182,9 @@ fn a_text_is_about_what_its_name_says_and_what_its_prose_dwells_on() {
         [Topic::Transport]
     );
     assert_eq!(topics("Uniform", &format!("{filler} A taxi, a minibus or other transport.")), []);
+    let criteria =
+        "Looked after and previously looked after children come first. A foster brother is a sibling. ";
+    assert_eq!(topics("Admissions policy", &criteria.repeat(3)), []);
+    assert_eq!(topics("Looked after children", criteria), [Topic::SocialCare]);
     assert_eq!(topics("Contents", &"- [Transport](https://example.org/)\n".repeat(5)), []);
 }

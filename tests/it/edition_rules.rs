@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use chrono::NaiveDate;
 use gleaner::catalogue::document_type::{DocumentType, Evidence};
-use gleaner::catalogue::editions::{Held, successors};
+use gleaner::catalogue::editions::{Candidate, successors};
 use gleaner::catalogue::marks;
 use gleaner::catalogue::period::Period;
 use gleaner::lifecycle::UrlId;
@@ -23,7 +23,7 @@ fn prose(seed: u64, other: u64, step: usize) -> String {
 }
 
 /// One side of a line of the fixture, and its text.
-fn side(id: i64, typed: &str, heading: &str, body: &str) -> (Held, String) {
+fn side(id: i64, typed: &str, heading: &str, body: &str) -> (Candidate, String) {
     let parts: Vec<&str> = typed.split('~').map(str::trim).collect();
     let part = |place: usize| parts.get(place).copied().filter(|part| !part.is_empty() && *part != "-");
     let title = part(0).unwrap_or_default();
@@ -35,7 +35,7 @@ fn side(id: i64, typed: &str, heading: &str, body: &str) -> (Held, String) {
         format!("# {title}\n\n{}\n\n{body}", part(3).unwrap_or_default())
     };
     let evidence = Evidence { title, link_text, url: &url, text: &text, is_document: !path.ends_with('/') };
-    let held = Held {
+    let held = Candidate {
         id: UrlId(id),
         title: title.into(),
         is_document: evidence.is_document,

@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 
 use super::subject::Subject;
-use super::{Held, Named};
+use super::{Candidate, Named};
 use crate::catalogue::document_type::DocumentType;
 use crate::catalogue::marks;
 use crate::catalogue::naming::{has_any, is_name, opening, sample, words};
@@ -19,18 +19,20 @@ const SHORTEST_SUCCESSOR: usize = 5;
 const BODIES: &str = "school, academy, college, nursery, primary, campus, area, district, borough";
 
 /// What is learnt by reading a text.
-pub(super) struct Read {
+pub(super) struct Contents {
     sketch: Sketch,
     length: usize,
     cover: Subject,
+    /// The lines of its cover that name a school or an area.
     owner: Subject,
+    surroundings: Subject,
     is_draft: bool,
     pub period: Option<Period>,
 }
 
-impl Read {
-    pub fn of(named: &Named, text: &str) -> Self {
-        let is_document = named.held.is_document;
+impl Contents {
+    pub fn of(named: &Named, text: &str, site: &Subject) -> Self {
+        let is_document = named.candidate.is_document;
         let cover: Vec<&str> = opening(text).filter(|line| is_name(line)).collect();
         let owners = cover.iter().filter(|line| !line.contains([':', '|']) && has_any(&words(line), BODIES));
         let plain = markdown::plain(sample(text));
@@ -41,6 +43,7 @@ impl Read {
             length: plain.trim().len(),
             cover: Subject::union(&cover.iter().map(|line| Subject::of(line)).collect::<Vec<_>>()),
             owner: Subject::union(&owners.map(|line| Subject::of(line)).collect::<Vec<_>>()),
+            surroundings: named.candidate.surroundings().less(site),
             is_draft: is_document
                 && cover.iter().any(|line| !line.contains([':', '|']) && marks::is_draft(line)),
             period: latest(stated).or(named.implied),
@@ -48,7 +51,7 @@ impl Read {
     }
 }
 
-/// A span counts before a date of issue in the same year.
+/// The latest of the periods that one text is given. A span such as 2026-27 wins over a date of issue within it.
 pub(super) fn latest(periods: impl Iterator<Item = Period>) -> Option<Period> {
     periods.reduce(|one, other| {
         let is_issued_within =
@@ -62,24 +65,24 @@ pub(super) fn latest(periods: impl Iterator<Item = Period>) -> Option<Period> {
 #[derive(Clone, Copy)]
 pub(super) struct Side<'a> {
     pub named: &'a Named,
-    pub read: &'a Read,
+    pub contents: &'a Contents,
 }
 
 impl Side<'_> {
     fn all_words(self) -> Subject {
         let Named { title, link, file, .. } = self.named;
-        Subject::union([title, link, file, &self.read.cover])
+        Subject::union([title, link, file, &self.contents.cover])
     }
 }
 
 /// Whether a page that linked to `old` now links to `new` in its stead.
-pub(super) fn has_given_way(old: &Held, new: &Held) -> bool {
+pub(super) fn has_given_way(old: &Candidate, new: &Candidate) -> bool {
     old.former_places.iter().any(|place| new.places.contains(place))
 }
 
-/// All that can be told without reading either text.
+/// Whether `new` could succeed `old`, as far as can be told without reading either.
 pub(super) fn may_follow(old: &Named, new: &Named) -> bool {
-    let (was, is) = (&old.held, &new.held);
+    let (was, is) = (&old.candidate, &new.candidate);
     let types = [was.document_type, is.document_type];
     was.id != is.id
         && is.is_in_force
@@ -92,23 +95,24 @@ pub(super) fn may_follow(old: &Named, new: &Named) -> bool {
 }
 
 pub(super) fn supersedes(new: Side, old: Side, today: NaiveDate) -> bool {
-    let (was, is) = (&old.named.held, &new.named.held);
-    let periods = old.read.period.zip(new.read.period);
+    let (was, is) = (&old.named.candidate, &new.named.candidate);
+    let periods = old.contents.period.zip(new.contents.period);
     let is_later = periods.is_some_and(|(old, new)| old.is_before(new));
     let is_over = is_later && periods.is_some_and(|(old, new)| old.is_over(new, today));
-    let is_too_soon = !is_over && new.read.period.is_some_and(|period| !period.may_have_begun(today));
-    let is_stub = new.read.length > 0 && new.read.length * SHORTEST_SUCCESSOR < old.read.length;
-    if is_too_soon || is_stub || new.read.is_draft || periods.is_some_and(|(old, new)| new.is_before(old)) {
+    let is_too_soon = !is_over && new.contents.period.is_some_and(|period| !period.may_have_begun(today));
+    let is_stub = new.contents.length > 0 && new.contents.length * SHORTEST_SUCCESSOR < old.contents.length;
+    if is_too_soon || is_stub || new.contents.is_draft || periods.is_some_and(|(old, new)| new.is_before(old))
+    {
         return false;
     }
-    let is_revised = old.read.length > 0 && old.read.sketch.likeness(&new.read.sketch) >= REVISED;
+    let is_revised = old.contents.length > 0 && old.contents.sketch.likeness(&new.contents.sketch) >= REVISED;
     let is_standing = old.named.is_standing() || new.named.is_standing();
     // An undated page at a new address has more likely moved, and one that another page still offers is in doubt.
     let is_newer =
         is.live_since > was.live_since && was.places.is_empty() && (was.is_document || is_standing);
     let is_swapped = has_given_way(was, is) && (is_later || is_newer);
     let has_vanished = was.is_unlinked && is_newer && is_revised && was.is_document;
-    let has_a_span = old.read.period.is_some_and(Period::is_span);
+    let has_a_span = old.contents.period.is_some_and(Period::is_span);
     // Texts that are dated only months apart are issues of a series, unless they are a policy or the like, revised.
     let is_an_issue = !(is_standing && (is_revised || is_swapped))
         && periods.is_some_and(|(old, new)| old.is_within_a_year_of(new));
@@ -120,8 +124,8 @@ pub(super) fn supersedes(new: Side, old: Side, today: NaiveDate) -> bool {
         && owners_agree(old, new, is_swapped)
 }
 
-/// With `is_plain_swap`, one name may say more than the other. A later edition may then even have a new title, if
-/// the link that names it is unchanged.
+/// Whether the titles and links name the same document. `is_plain_swap` says that a revised text has taken over the
+/// link. One name may then say more than the other, and a later edition may have a new title under the same link.
 fn names_agree(old: Side, new: Side, is_plain_swap: bool, is_later: bool) -> bool {
     let qualifiers =
         |side: Side| Subject::union([&side.named.title, &side.named.link, &side.named.file]).qualifiers();
@@ -140,12 +144,12 @@ fn names_agree(old: Side, new: Side, is_plain_swap: bool, is_later: bool) -> boo
         && agree(&old.named.link, &new.named.link)
 }
 
-/// Two schools of one trust may share a template. Each then has words around it that the other lacks.
-/// One link in the place of another has the same surroundings, whatever they are now called.
+/// Two schools of one trust may share a template, and are told apart if each text has words on its cover or around its
+/// link that the other lacks. Where one has taken over the other's link, only the covers are compared.
 fn owners_agree(old: Side, new: Side, is_swapped: bool) -> bool {
     let around = |side: Side| match is_swapped {
-        true => side.read.owner.clone(),
-        false => Subject::union([&side.read.owner, &side.named.file, &side.named.surroundings]),
+        true => side.contents.owner.clone(),
+        false => Subject::union([&side.contents.owner, &side.named.file, &side.contents.surroundings]),
     };
     let has_its_own = |one: Side, other: Side| {
         !around(one).less(&around(other)).less(&other.all_words()).matter().is_empty()

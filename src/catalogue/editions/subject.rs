@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use url::Url;
 
-use crate::catalogue::naming::{has_any, words};
+use crate::catalogue::naming::{has_any, is_word, words};
 use crate::catalogue::period::dates;
 
 /// Words that one edition's name has and the next one's lacks, with no change of meaning.
@@ -67,7 +67,7 @@ const SPELLINGS: [(&str, &str); 12] = [
 ];
 
 fn is_among(word: &str, list: &str) -> bool {
-    list.split(',').any(|listed| listed.trim() == word)
+    list.contains(word) && list.split(',').any(|listed| listed.trim_ascii() == word)
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -75,9 +75,10 @@ pub(super) struct Subject(BTreeSet<String>);
 
 impl Subject {
     pub fn of(name: &str) -> Self {
-        let spelt = SPELLINGS
-            .iter()
-            .fold(words(&NOISE.replace_all(name, " ")), |name, (other, usual)| name.replace(other, usual));
+        let respell = |name: String, (other, usual)| {
+            if name.contains(other) { name.replace(other, usual) } else { name }
+        };
+        let spelt = SPELLINGS.into_iter().fold(words(&NOISE.replace_all(name, " ")), respell);
         let words: Vec<&str> = spelt.split_whitespace().collect();
         let dates = dates(&words);
         let undated = (0..words.len()).filter(|place| !dates.iter().any(|(taken, _)| taken.contains(place)));
@@ -93,7 +94,6 @@ impl Subject {
     /// The words in a part of an address. Its numbers and hashes are the server's, and say nothing.
     pub fn of_address(part: &str) -> Self {
         let mut subject = Self::of(part);
-        let is_word = |word: &str| word.len() > 2 && word.contains(|letter| ('g'..='z').contains(&letter));
         subject.0.retain(|word| is_word(word) && !is_among(word, PLUMBING));
         subject
     }
@@ -153,6 +153,7 @@ impl Subject {
     }
 }
 
+/// Whether a name is that of a newsletter, minutes or the like, of which no issue replaces another.
 pub(super) fn is_series(name: &str) -> bool {
     let words = words(name);
     let is_minutes = has_any(&words, "notes, papers") && has_any(&words, "board, committee, forum, group");
@@ -170,7 +171,7 @@ pub(super) fn is_series(name: &str) -> bool {
         word == "note" || !is_a_form(&word)
     });
     rest.any(|word| is_among(word, ISSUES))
-        || (Subject::of(name).form().is_empty() && has_any(&words, LIKELY_SERIES))
+        || (has_any(&words, LIKELY_SERIES) && Subject::of(name).form().is_empty())
 }
 
 fn is_a_form(word: &str) -> bool {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::site_context::SiteContext;
 use super::stock;
 use super::walk::Walk;
-use crate::catalogue::editions::{self, Held};
+use crate::catalogue::editions::{self, Candidate};
 use crate::catalogue::marks;
 use crate::config::Job;
 use crate::crawl::Result;
@@ -160,7 +160,7 @@ impl<'a> Layout<'a> {
         Ok(withdrawn)
     }
 
-    fn held(&self, record: &Record, summary: &Summary, is_withdrawn: bool) -> Held {
+    fn held(&self, record: &Record, summary: &Summary, is_withdrawn: bool) -> Candidate {
         let direct = self.sources(record.id);
         let through = direct
             .iter()
@@ -185,7 +185,7 @@ impl<'a> Layout<'a> {
             marks::heads_an_archive(self.title(source))
                 || (self.go_betweens.contains(id) && is_filed_away(source))
         };
-        Held {
+        Candidate {
             id: record.id,
             url: record.url.clone(),
             title: summary.title.clone(),

@@ -39,7 +39,7 @@ fn measure(what: &str, size: u64, publish: fn(&Server, u64)) {
     for size in [size / 10, size] {
         let server = Server::start(1, Clock::system()).unwrap();
         publish(&server, size);
-        let workspace = Workspace::new("delay = '0ms'", [server.url("/send/")]);
+        let workspace = Workspace::new("delay = '0ms'", "school", [server.url("/send/")]);
         println!("{size:6} {what:18} {}", workspace.cost("crawl --quiet --max-requests 8"));
     }
 }

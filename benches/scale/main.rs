@@ -4,6 +4,7 @@
 mod inputs;
 mod pace;
 mod scope;
+mod sites;
 mod store;
 mod workspace;
 
@@ -12,8 +13,8 @@ fn main() {
         ("pace", pace::run),
         ("inputs", inputs::run),
         ("scope", scope::run),
-        ("store", || store::run(2_500)),
-        ("million", || store::run(25_000)),
+        ("store", || store::run(2_325)),
+        ("million", || store::run(23_250)),
     ];
     let named: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     for (name, run) in sections {

@@ -15,6 +15,7 @@ pub fn run() {
         let servers: Vec<Server> = (1..=sites).map(|host| slow_site(host, clock.clone())).collect();
         let workspace = Workspace::new(
             &format!("sites_at_once = {sites}"),
+            "school",
             servers.iter().map(|server| server.url("/send/")),
         );
         let cost = workspace.cost("crawl --quiet");

@@ -11,13 +11,7 @@ pub fn run() {
         let has_sitemap = seed % 2 == 0;
         let Borough { server, send, ways_in, .. } =
             Borough::start(seed, has_sitemap, Clock::system()).unwrap();
-        let workspace = Workspace::new("delay = '0ms'", [server.url("/")]);
-        let allowlist = workspace.0.path().join("sites.toml");
-        std::fs::write(
-            &allowlist,
-            std::fs::read_to_string(&allowlist).unwrap().replace("'school'", "'council'"),
-        )
-        .unwrap();
+        let workspace = Workspace::new("delay = '0ms'", "council", [server.url("/")]);
         workspace.cost("crawl --quiet");
         let export = workspace.output("export");
         let found =

@@ -1,97 +1,78 @@
-//! Every command on a large store, which a real crawl builds first. Each site has forty URLs.
+//! Every command and console page on a large store, which a real crawl builds first.
 
-use std::io::{Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
 use std::process::Stdio;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use gleaner::practice::{Prose, Reply, Server, link};
-use gleaner::time::Clock;
+use gleaner::store::FILE_NAME;
+use rusqlite::Connection;
 
+use crate::sites;
 use crate::workspace::Workspace;
 
-const URLS_OF_A_SITE: u64 = 40;
-const HOSTS: u8 = 250;
+const PAGES: &str = "/ /sites /sites?health=todo /site?id=s0 /changes /changes?run=1 /changes?run=1&page=4000
+    /changes?run=1&type=send_information_report /blocked /blocked?show=failed /coverage /schools /search?q=meeting
+    /search?q=short+breaks&authority=203 /document?id=7 /original?id=7 /diff?id=2 /findings /findings?site=s9 /suggestions
+    /edit?site=s7 /scan";
 
-pub fn run(sites: usize) {
-    let servers: Vec<Server> = (1..=HOSTS).map(schools).collect();
-    let starts =
-        servers.iter().cycle().take(sites).enumerate().map(|(site, server)| server.url(&format!("/{site}/")));
-    let workspace = Workspace::new("delay = '0ms'", starts);
-    let page = servers[0].url("/0/1");
-    println!("{sites} sites, {} URLs", sites as u64 * URLS_OF_A_SITE);
-    for arguments in [
-        "crawl --quiet",
+pub fn run(sites: u64) {
+    let (servers, workspace) = sites::start(sites);
+    let (page, edition) = (servers[0].url("/0/7"), servers[0].url("/0/1"));
+    workspace.print_costs(&["crawl --quiet", "report", "crawl --quiet --max-requests 28800"]);
+    workspace.print_costs(&[
         "allowlist check",
         "allowlist suggest",
         "crawl --dry-run --max-requests 28800",
-        "crawl --quiet --max-requests 28800",
         "status",
         "report",
-        "export",
-        "export --site s7",
-        "export --since 1",
+        "coverage",
+        "findings",
+        "requests --site s7",
+        "requests",
         "search ashbrookcal",
         "search meeting advice",
+        "search short breaks --authority 203",
         &format!("explain {page}"),
         &format!("history {page}"),
+        &format!("diff {edition}"),
+        "export --site s7",
+        "export --since 1",
+        "export",
         "backup copy.sqlite",
         "verify",
-    ] {
-        println!("{} {arguments}", workspace.cost(arguments));
-    }
-    let size = workspace.0.path().join("copy.sqlite").metadata().unwrap().len();
+    ]);
+    let size = workspace.path("copy.sqlite").metadata().unwrap().len();
     println!("the store takes {} MB", size / 1_000_000);
     time_console(&workspace);
-}
 
-fn schools(host: u8) -> Server {
-    let server = Server::start(host, Clock::system()).unwrap();
-    server.handle(|request| {
-        let (site, item) = request.target[1..].split_once('/')?;
-        let mut prose = Prose::new(site.parse::<u64>().ok()? * URLS_OF_A_SITE + item.parse().unwrap_or(0));
-        let menu: String = (0..10).map(|number| link(&format!("/about/{number}"), "About us")).collect();
-        Some(match item {
-            "" => Reply::page(
-                "Contents",
-                &(1..URLS_OF_A_SITE).map(|item| link(&item.to_string(), "More")).collect::<String>(),
-            ),
-            "2" => Reply::pdf("SEND information report", &prose.words(200)),
-            "3" if prose.below(10) == 0 => Reply::status(403),
-            _ => Reply::page(&prose.words(3), &format!("<nav>{menu}</nav>{}", prose.paragraphs(4))),
-        })
-    });
-    server
+    println!("from format 1: the migration, the catalogue, and the search index");
+    replace_with_format_1(&workspace);
+    workspace.print_costs(&["status", "coverage", "search meeting advice"]);
 }
 
 fn time_console(workspace: &Workspace) {
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let mut console = workspace
-        .command(&format!("serve --listen {address}"))
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    (0..200).find(|_| {
-        TcpStream::connect(address).inspect_err(|_| std::thread::sleep(Duration::from_millis(50))).is_ok()
-    });
-    for path in [
-        "/",
-        "/sites",
-        "/site?id=s7",
-        "/blocked",
-        "/changes",
-        "/changes?run=1",
-        "/search?q=meeting",
-        "/document?id=7",
-        "/schools",
-        "/findings",
-    ] {
-        let (started, mut answer) = (Instant::now(), String::new());
+    let mut console =
+        workspace.command("serve --edit --listen 127.0.0.1:0").stdout(Stdio::piped()).spawn().unwrap();
+    let greeting = BufReader::new(console.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let address = greeting.split('/').nth(2).unwrap();
+    for path in PAGES.split_whitespace() {
+        let (started, mut answer) = (Instant::now(), Vec::new());
         let mut stream = TcpStream::connect(address).unwrap();
         write!(stream, "GET {path} HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\r\n").unwrap();
-        stream.read_to_string(&mut answer).unwrap();
-        println!("{:8.3} s console {path} ({})", started.elapsed().as_secs_f64(), &answer[9..12]);
+        stream.read_to_end(&mut answer).unwrap();
+        let status = String::from_utf8_lossy(&answer[9..12]);
+        println!("{:8.3} s console {path} ({status})", started.elapsed().as_secs_f64());
     }
     console.kill().and_then(|()| console.wait()).unwrap();
+}
+
+/// The new store is made from the backup.
+fn replace_with_format_1(workspace: &Workspace) {
+    let data = workspace.path("data");
+    std::fs::remove_dir_all(&data).and_then(|()| std::fs::create_dir(&data)).unwrap();
+    let store = Connection::open(data.join(FILE_NAME)).unwrap();
+    store.execute_batch(include_str!("../../tests/it/fixtures/format-1.sql")).unwrap();
+    store.execute("ATTACH ? AS new", [workspace.path("copy.sqlite").to_str()]).unwrap();
+    store.execute_batch(include_str!("format-1.sql")).unwrap();
 }

@@ -19,8 +19,7 @@ CREATE TABLE report (
     delivery TEXT NOT NULL,                  -- (unaddressed, waiting, sent, refused)
     owed_to  TEXT,                           -- JSON: the recipients who still wait for it, once others have it
     refusal  TEXT,                           -- what the mail server said in refusing it, or one of its recipients
-    json     TEXT NOT NULL,
-    format   INTEGER NOT NULL DEFAULT 1      -- the store format that wrote it; later fields have defaults
+    json     TEXT NOT NULL                   -- fields that a report of format 1 lacks have defaults
 ) STRICT;
 
 CREATE TABLE site (

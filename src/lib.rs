@@ -34,4 +34,5 @@ pub mod store;
 mod terms;
 pub mod time;
 mod word_diff;
+mod wording;
 pub mod worker;

@@ -7,8 +7,10 @@ use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use crate::markdown::heading;
 
-/// After this the changes are still right, but marked in larger pieces.
-const TIME_LIMIT: Duration = Duration::from_secs(1);
+/// Time limits. After one, the changes are still right, but are marked in larger pieces.
+pub const FOR_A_PERSON: Duration = Duration::from_secs(1);
+/// Every other visit waits meanwhile.
+pub const IN_A_CRAWL: Duration = Duration::from_millis(40);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -29,7 +31,7 @@ pub struct Word<'a> {
 
 /// The words added and the words removed.
 pub fn count(old: &str, new: &str) -> (u64, u64) {
-    tally(&compare(old, new, false))
+    tally(&compare(old, new, false, IN_A_CRAWL))
 }
 
 pub fn tally(words: &[Word]) -> (u64, u64) {
@@ -61,13 +63,13 @@ fn words<'a>(text: &'a str, lines: &[&'a str]) -> Vec<Word<'a>> {
 }
 
 /// The words of both texts, in reading order.
-pub fn marked_words<'a>(old: &'a str, new: &'a str) -> Vec<Word<'a>> {
-    compare(old, new, true)
+pub fn marked_words<'a>(old: &'a str, new: &'a str, time_limit: Duration) -> Vec<Word<'a>> {
+    compare(old, new, true, time_limit)
 }
 
 /// Lines are compared first, which is quick, and then the words of those that differ.
-fn compare<'a>(old: &'a str, new: &'a str, with_same_lines: bool) -> Vec<Word<'a>> {
-    let deadline = Some(Instant::now() + TIME_LIMIT);
+fn compare<'a>(old: &'a str, new: &'a str, with_same_lines: bool, time_limit: Duration) -> Vec<Word<'a>> {
+    let deadline = Some(Instant::now() + time_limit);
     let ((old_lines, _), (new_lines, new_offsets)) = (lines(old), lines(new));
     let mut marked = Vec::new();
     for step in capture_diff_slices_deadline(Algorithm::Patience, &old_lines, &new_lines, deadline) {

@@ -30,9 +30,8 @@ pub struct Args {
 
 pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
     let (store, allowlist) = (harvest::open(config)?, Allowlist::load(&config.allowlist)?);
-    let named =
-        args.site.as_ref().map(|id| allowlist.select(std::slice::from_ref(id)).map_err(Usage)).transpose()?;
-    let only = named.and_then(|sites| Some(sites.first()?.id.as_str()));
+    let only = args.site.as_ref().map(|id| allowlist.named(id)).transpose().map_err(Usage)?;
+    let only = only.map(|site| site.id.as_str());
     let councils = Coverage::of_councils(&allowlist, only, |site| store.topic_tally(site))?;
     if councils.is_empty() {
         tell("The allowlist has no councils to harvest. --site shows any other site.");

@@ -55,7 +55,7 @@ pub async fn run(settings: &Path, args: Args) -> anyhow::Result<ExitCode> {
     let config = &match Config::load(settings) {
         Ok(config) => config,
         Err(mistake) => {
-            if let Some(config) = Config::for_telling_of_a_mistake(settings).filter(|_| !args.dry_run)
+            if let Some(config) = Config::load_for_email(settings).filter(|_| !args.dry_run)
                 && let Err(unsent) = crawl::report_failure(&config, &mistake, now).await
             {
                 tell(&format!("gleaner: {}", report::in_full(&unsent)));
@@ -126,9 +126,9 @@ pub fn summary(config: &Config, report: &Report) -> String {
     let row = |name: &str, totals: Totals| {
         let Totals { requests, new, changed, unchanged, gone, blocked, failed, deferred, .. } = totals;
         let counts = [requests, new, changed, unchanged, gone, blocked, failed, deferred];
-        std::array::from_fn(|column| {
-            column.checked_sub(1).map_or_else(|| name.to_owned(), |at| counts[at].to_string())
-        })
+        std::array::from_fn(
+            |column| if column == 0 { name.to_owned() } else { counts[column - 1].to_string() },
+        )
     };
     let is_eventful =
         |totals: Totals| totals.new + totals.changed + totals.gone + totals.blocked + totals.failed > 0;

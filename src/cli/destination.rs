@@ -1,14 +1,14 @@
 //! Where an export goes. A file that is already there is replaced only by a whole one.
 
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::Context;
 
 use super::relay::Relay;
+use crate::config::replace_file_with;
 
 const BUFFER_BYTES: usize = 128 * 1024;
 
@@ -21,23 +21,16 @@ pub fn write_to(
     let Some(path) = path.filter(|path| *path != "-") else {
         return to_stream(io::stdout().as_fd().try_clone_to_owned()?.into(), data, write);
     };
-    let to_file = || {
-        let existing = path.metadata().ok();
-        // A pipe or a device cannot be replaced.
-        if existing.as_ref().is_some_and(|facts| !facts.is_file()) {
-            return to_stream(File::options().write(true).open(path)?, data, write);
-        }
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let mut partial =
-            (tempfile::Builder::new().prefix(".gleaner-").permissions(Permissions::from_mode(0o666)))
-                .tempfile_in(path.parent().unwrap_or(&path))?;
-        existing.map_or(Ok(()), |facts| partial.as_file().set_permissions(facts.permissions()))?;
-        buffered(partial.as_file_mut(), write)?;
-        partial.as_file().sync_all()?;
-        partial.persist(&path)?;
-        Ok(())
+    // A pipe or a device cannot be replaced.
+    let written = match path.metadata().is_ok_and(|facts| !facts.is_file()) {
+        true => File::options()
+            .write(true)
+            .open(path)
+            .map_err(Into::into)
+            .and_then(|to| to_stream(to, data, write)),
+        false => replace_file_with(path, |file| buffered(file, write)),
     };
-    to_file().with_context(|| format!("{} was not written", path.display()))
+    written.with_context(|| format!("{} was not written", path.display()))
 }
 
 fn to_stream(

@@ -138,7 +138,11 @@ impl Export {
     fn csv(&self, to: &mut dyn Write) -> anyhow::Result<()> {
         let mut sheet = Sheet::new(
             to,
-            if self.chunk_size.is_some() { Chunk::columns() } else { ExportRow::COLUMNS.to_vec() },
+            if self.chunk_size.is_some() {
+                Chunk::columns()
+            } else {
+                ExportRow::COLUMNS.split(' ').collect()
+            },
         )?;
         self.each_row(|row| match self.chunk_size {
             Some(size) => Ok(Chunk::all_of(row, size).iter().try_for_each(|chunk| sheet.write(chunk))?),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -10,8 +10,9 @@ use anyhow::Context;
 use serde::Serialize;
 use url::Url;
 
+use super::exit;
+use super::output::{print, print_json, tell};
 use crate::extract::{MediaType, Reading, Style, TextStatus};
-use crate::safe_text::printable;
 use crate::time::Timestamp;
 use crate::worker::{Pool, Task};
 
@@ -35,7 +36,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Record<'a> {
+struct Line<'a> {
     file: Cow<'a, str>,
     media_type: MediaType,
     title: Option<&'a str>,
@@ -54,11 +55,12 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let style = if args.plain { Style::Plain } else { Style::Markdown };
     let mut status = ExitCode::SUCCESS;
     for path in &args.files {
+        let tell = |news: &str| tell(&format!("{}: {news}", path.display()));
         let task = match task_for(path, style) {
             Ok(task) => task,
             Err(error) => {
-                tell(path, &format!("cannot read it: {error}"));
-                status = ExitCode::from(2);
+                tell(&format!("cannot read it: {error}"));
+                status = ExitCode::from(exit::WRONG_INPUT);
                 continue;
             }
         };
@@ -66,10 +68,10 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         let reading = pool.read(task).await?;
         match (reading.status, &reading.detail) {
             (TextStatus::Ok, None) => {}
-            (TextStatus::Ok, Some(detail)) => tell(path, detail),
-            (status, detail) => tell(path, &format!("{status}: {}", detail.as_deref().unwrap_or("no text"))),
+            (TextStatus::Ok, Some(detail)) => tell(detail),
+            (status, detail) => tell(&format!("{status}: {}", detail.as_deref().unwrap_or("no text"))),
         }
-        match print(&args, path, media, &reading) {
+        match print_reading(&args, path, media, &reading) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
             printed => printed.context("cannot write the text")?,
         }
@@ -97,10 +99,9 @@ fn task_for(path: &Path, style: Style) -> io::Result<Task> {
     Ok(Task { media: MediaType::sniff(&body, content_type.as_deref()), body, url, content_type, style })
 }
 
-fn print(args: &Args, path: &Path, media_type: MediaType, reading: &Reading) -> io::Result<()> {
-    let mut output = io::stdout().lock();
+fn print_reading(args: &Args, path: &Path, media_type: MediaType, reading: &Reading) -> io::Result<()> {
     if args.json {
-        let record = Record {
+        let line = Line {
             file: path.to_string_lossy(),
             media_type,
             title: reading.title.as_deref(),
@@ -112,18 +113,10 @@ fn print(args: &Args, path: &Path, media_type: MediaType, reading: &Reading) -> 
             modified: reading.modified,
             text: &reading.text,
         };
-        return writeln!(output, "{}", printable(&serde_json::to_string(&record)?));
+        return print_json(&line);
     }
     if args.files.len() > 1 {
-        writeln!(output, "==> {} <==", printable(&path.to_string_lossy()))?;
+        print(&format!("==> {} <==", path.display()))?;
     }
-    match reading.text.trim_end() {
-        "" => Ok(()),
-        text => writeln!(output, "{}", printable(text)),
-    }
-}
-
-fn tell(path: &Path, news: &str) {
-    // With standard error closed there is nobody to tell.
-    let _ = writeln!(io::stderr(), "{}", printable(&format!("{}: {news}", path.display())));
+    if reading.text.trim().is_empty() { Ok(()) } else { print(&reading.text) }
 }

@@ -9,6 +9,7 @@ use crate::config::{Config, Job};
 use crate::safe_text::one_line;
 use crate::store::{FindingRow, JobStanding, PageScore, RunId, Store, Window};
 use crate::time::{Clock, Timestamp};
+use crate::wording::counted;
 
 /// Of one kind on one page. `--json` has them all.
 const FAULTS_PRINTED: usize = 5;
@@ -123,7 +124,7 @@ fn show_findings(store: &Store, site: &JobStanding, args: &Args, now: Timestamp)
     let mut lines = vec![match args.since {
         None => heading(site),
         Some(run) => {
-            let count = format!("{} finding{}", findings.len(), if findings.len() == 1 { "" } else { "s" });
+            let count = counted(findings.len() as u64, "finding");
             one_line(&format!("{} ({}). {}: {count} since run {run}", site.name, site.site, site.job))
         }
     }];

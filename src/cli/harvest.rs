@@ -14,7 +14,7 @@ pub fn open(config: &Config) -> anyhow::Result<Store> {
     Ok(store)
 }
 
-/// An upgraded store has yet to learn whose its texts are. From then on, each crawl keeps that up to date.
+/// Fills in the catalogue of a store that has just been migrated. After that, each crawl keeps it up to date.
 pub fn finish_upgrade(config: &Config, store: &Store) -> anyhow::Result<()> {
     if !store.is_read_only() && !store.is_catalogued()? {
         let (allowlist, words) =
@@ -31,7 +31,7 @@ pub fn site(config: &Config, store: &Store, id: Option<&str>) -> anyhow::Result<
     id.map(known).transpose()
 }
 
-/// Nothing is later than a run that has not happened, which must not pass for "nothing has changed".
+/// `--since` a run that has not happened gives no rows, which would look like "nothing has changed".
 pub fn warn_if_unknown_run(store: &Store, since: Option<u32>) -> anyhow::Result<()> {
     let last = store.last_run()?.map_or(0, |run| run.id.0);
     if since.is_some_and(|run| i64::from(run) > last) {

@@ -172,7 +172,5 @@ async fn dispatch(command: Command, config: PathBuf) -> anyhow::Result<ExitCode>
 
 /// The id of a site on the allowlist, as it is spelt there.
 fn listed_site(config: &Config, id: &str) -> anyhow::Result<String> {
-    let allowlist = Allowlist::load(&config.allowlist)?;
-    let sites = allowlist.select(&[id.to_owned()]).map_err(exit::Usage)?;
-    Ok(sites.iter().map(|site| site.id.as_str()).collect())
+    Ok(Allowlist::load(&config.allowlist)?.named(id).map_err(exit::Usage)?.id.clone())
 }

@@ -8,6 +8,7 @@ use super::output::tell;
 use crate::crawl::Event;
 use crate::safe_text::one_line;
 use crate::time::Clock;
+use crate::wording::counted;
 
 const BAR: &str = "{prefix} {wide_bar} {pos} requests, about {eta} left";
 
@@ -30,24 +31,16 @@ impl Progress {
     }
 
     pub fn show(&self, event: Event) {
-        match &event {
-            Event::Started { run, expected_requests, .. } => {
-                log::info!("run {run} expects to send {expected_requests} requests")
-            }
-            Event::Visiting { site, .. } => log::info!("visiting {}", site.id),
-            Event::Visited { site, requests, deferred } => {
-                log::info!("visited {}: {requests} requests, {deferred} deferred", site.id)
-            }
-            Event::Requested | Event::Notice(_) => {}
-        }
         match event {
             Event::Started { run, is_resumed, sites, expected_requests } => {
+                log::info!("run {run} expects to send {expected_requests} requests");
                 self.sites.set(sites);
                 self.bar.set_length(expected_requests);
                 let verb = if is_resumed { "Resuming" } else { "Starting" };
-                self.log(&format!("{verb} run {run}: {sites} {}", if sites == 1 { "site" } else { "sites" }));
+                self.log(&format!("{verb} run {run}: {}", counted(sites as u64, "site")));
             }
             Event::Visiting { site, place } => {
+                log::info!("visiting {}", site.id);
                 self.bar.set_prefix(format!(
                     "Site {place} of {}: {:.30}",
                     self.sites.get(),
@@ -59,11 +52,13 @@ impl Progress {
                 // A site's size is only a guess until it has been visited.
                 bar.set_len(bar.len().unwrap_or(0).max(bar.pos() + 1));
             }),
-            Event::Visited { site, requests, deferred } if self.bar.is_hidden() => {
-                let left = if deferred > 0 { format!(", {deferred} deferred") } else { String::new() };
-                self.log(&format!("{}: {requests} requests{left}", site.id));
+            Event::Visited { site, requests, deferred } => {
+                log::info!("visited {}: {requests} requests, {deferred} deferred", site.id);
+                if self.bar.is_hidden() {
+                    let left = if deferred > 0 { format!(", {deferred} deferred") } else { String::new() };
+                    self.log(&format!("{}: {requests} requests{left}", site.id));
+                }
             }
-            Event::Visited { .. } => {}
             Event::Notice(news) => self.bar.suspend(|| tell(&one_line(news))),
         }
     }

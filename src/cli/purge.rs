@@ -25,9 +25,7 @@ pub struct Args {
 
 pub fn run(config: &Config, args: Args) -> anyhow::Result<ExitCode> {
     let (store, now, name) = (Store::open(&config.data)?, Clock::system().now(), args.host.name.clone());
-    let exclusion = Exclusion { host: args.host, reason: format!("Purged on {}", now.day()) };
-    let mut covered = Exclusions::default();
-    covered.extend([exclusion.clone()]);
+    let covered = Exclusions::of(args.host.clone());
     let is_excluded = ExclusionWatch::new(&config.allowlist).current().covering(&name).is_some();
     let Holdings { hosts, urls, versions } = store.holdings(&covered)?;
     if hosts.is_empty() && !is_excluded {
@@ -43,6 +41,7 @@ pub fn run(config: &Config, args: Args) -> anyhow::Result<ExitCode> {
     }
     // Otherwise the next crawl would fetch it all again.
     if !is_excluded {
+        let exclusion = Exclusion { host: args.host, reason: format!("Purged on {}", now.day()) };
         let unwritable = || format!("cannot add to {}", config.allowlist.display());
         let file = exclusion.append_to(&config.allowlist).with_context(unwritable)?;
         tell(&format!("{name} is now excluded, in {}.", file.display()));

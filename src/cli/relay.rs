@@ -1,7 +1,7 @@
 //! Passing an export to a reader that may be slow, or may stall.
 //!
-//! An export is one view of the store, and while that view is held a crawl's write-ahead log can only grow. So if the
-//! log grows, the rest of the export goes to a nameless file, and the reader gets it once the view has been let go.
+//! An export is one read transaction, and SQLite cannot empty its write-ahead log while one is open. So if a crawl makes
+//! the log grow, the rest of the export is spooled to a temporary file, and passed on after the transaction has ended.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};

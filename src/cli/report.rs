@@ -7,6 +7,7 @@ use super::output::{print, print_json, tell};
 use crate::config::{Config, Email};
 use crate::report::{self, Letter, Mailing, Report};
 use crate::store::{Delivery, RunId, Store};
+use crate::wording::counted;
 
 #[derive(Debug, clap::Args)]
 #[command(
@@ -56,8 +57,7 @@ pub async fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
             0 if remarks.is_empty() => {
                 format!("Every report has been sent. To send this one again, add --run {}.", report.run)
             }
-            1 => "Sent 1 report.".to_owned(),
-            sent => format!("Sent {sent} reports."),
+            sent => format!("Sent {}.", counted(sent as u64, "report")),
         });
     }
     if args.json {

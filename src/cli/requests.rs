@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::exit::Usage;
 use super::output::tell;
-use crate::config::{Config, Exclusion, Exclusions, HostPattern, Tense, parse_period};
+use crate::config::{Config, Exclusions, HostPattern, Tense, parse_period, parse_time_of_day};
 use crate::maintain::exclude::host_of;
 use crate::safe_text::one_line;
 use crate::store::{LoggedRequest, Route, RunId, Store};
@@ -92,12 +92,7 @@ fn period(args: &Args, now: Timestamp, zone: Tz) -> Result<Range<Timestamp>, Str
     let end = match &args.to {
         None => Timestamp::from_millis(i64::MAX),
         Some(text) => {
-            let is_time_alone = text
-                .trim()
-                .to_lowercase()
-                .trim_end_matches(['a', 'p', 'm', ' '])
-                .chars()
-                .all(|it| it.is_ascii_digit() || it == ':');
+            let is_time_alone = parse_time_of_day(text).is_ok();
             let (tense, from) =
                 start.filter(|_| is_time_alone).map_or((Tense::Past, now), |start| (Tense::Future, start));
             parse_period(text, tense, from, zone)?.end
@@ -121,8 +116,7 @@ fn routes(config: &Config, args: &Args, mut routes: Vec<Route>) -> anyhow::Resul
         }
     }
     if let Some(host) = &args.host {
-        let mut covered = Exclusions::default();
-        covered.extend([Exclusion { host: host.clone(), reason: String::new() }]);
+        let covered = Exclusions::of(host.clone());
         routes.retain(|route| covered.covering(&route.host).is_some());
     }
     Ok((args.site.is_some() || args.host.is_some()).then(|| routes.iter().map(|route| route.id).collect()))

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use super::output::{print, print_json, table};
-use crate::config::{Allowlist, Config};
-use crate::estate::{self, Estate, Outlook, Standing, Task};
+use crate::config::{Allowlist, Config, invocation};
+use crate::estate::{Estate, Outlook, Standing, Task};
 use crate::report::todo_in_words;
 use crate::store::{Run, RunId, RunState, Store, Totals};
 use crate::time::{Clock, Timestamp};
@@ -59,7 +59,7 @@ pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
     if args.json {
         print_json(&status)?;
     } else {
-        let todo = status.last_run.as_ref().map(|_| todo_in_words(&estate, &estate::invocation(config), now));
+        let todo = status.last_run.as_ref().map(|_| todo_in_words(&estate, &invocation(&config.path), now));
         let parts: Vec<String> =
             [Some(opening(&status)), todo, Some(sites(&estate.sites))].into_iter().flatten().collect();
         print(&parts.join("\n"))?;

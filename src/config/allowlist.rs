@@ -81,6 +81,9 @@ impl Allowlist {
         if id.is_empty() || id.starts_with('.') || !id.bytes().all(is_plain) {
             return Some(format!("`{id}` cannot be a site's id. Use letters, digits, `-` and `_`."));
         }
+        if site.name.trim().is_empty() {
+            return Some(format!("`{id}` has an empty `name`. Give the name that reports should use."));
+        }
         if let Some((file, line)) = self.site(id).and_then(|first| first.listed_at.as_ref()) {
             let first = format!("{}:{line}", file.display());
             return Some(format!("duplicate id `{id}`, first used at {first}. Give each site its own id."));
@@ -93,18 +96,18 @@ impl Allowlist {
         self.positions.get(&id.to_ascii_lowercase()).map(|&position| &self.sites[position])
     }
 
-    /// What to tell someone who has named a site that is not listed.
-    pub fn no_such_site(&self, id: &str) -> String {
-        let meant = nearest(id, self.sites.iter().map(|site| site.id.as_str()));
-        let advice = meant.map(|id| format!(" Did you mean `{id}`?")).unwrap_or_default();
-        format!("the allowlist has no site `{id}`.{advice}")
+    /// The site that a person has named, or what to tell them if it is not listed.
+    pub fn named(&self, id: &str) -> Result<&Site, String> {
+        self.site(id).ok_or_else(|| {
+            let meant = nearest(id, self.sites.iter().map(|site| site.id.as_str()));
+            let advice = meant.map(|id| format!(" Did you mean `{id}`?")).unwrap_or_default();
+            format!("the allowlist has no site `{id}`.{advice}")
+        })
     }
 
     /// The sites with these ids in the order listed, or every site if none is named.
     pub fn select(&self, ids: &[String]) -> Result<Vec<&Site>, String> {
-        if let Some(unknown) = ids.iter().find(|id| self.site(id).is_none()) {
-            return Err(self.no_such_site(unknown));
-        }
+        ids.iter().try_for_each(|id| self.named(id).map(drop))?;
         let is_named =
             |site: &&Site| ids.is_empty() || ids.iter().any(|id| id.eq_ignore_ascii_case(&site.id));
         Ok(self.sites.iter().filter(is_named).collect())

@@ -30,6 +30,8 @@ impl Conduct {
     pub const ROBOTS_LIFETIME: Duration = Duration::from_secs(55 * 60);
     /// Tries at a request that fails for a passing reason.
     pub const TRIES: u32 = 3;
+    /// A longer chain of redirects from a page is taken for a loop.
+    pub const MOST_REDIRECTS: usize = 10;
     /// Refusals and failures in a row that end a run's requests to a host.
     pub const FAILURES_IN_A_ROW: u32 = 5;
     /// How long a URL that met a challenge is left alone.
@@ -91,8 +93,8 @@ impl From<TypedLimits> for Limits {
     fn from(typed: TypedLimits) -> Self {
         let or_seconds = |span: Option<Span>, usual| span.map_or(Duration::from_secs(usual), |span| span.0);
         Self {
-            page_bytes: typed.page_mb.map_or(10_000_000, |size| size.0),
-            document_bytes: typed.document_mb.map_or(100_000_000, |size| size.0),
+            page_bytes: typed.page_mb.map_or(10, Megabytes::get::<usize>) * 1_000_000,
+            document_bytes: typed.document_mb.map_or(100, Megabytes::get::<usize>) * 1_000_000,
             connect: or_seconds(typed.connect_timeout, 10),
             stall: or_seconds(typed.stall_timeout, 30),
             page_time: or_seconds(typed.page_timeout, 60),

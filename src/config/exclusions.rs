@@ -4,21 +4,37 @@ use std::collections::BTreeMap;
 use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use serde::Deserialize;
 use toml::de::DeTable;
 
 use super::allowlist::Allowlist;
 use super::host::HostPattern;
-use super::source::Source;
+use super::source::{FileStamp, Source};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Exclusion {
+    #[serde(deserialize_with = "one_owner")]
     pub host: HostPattern,
     #[serde(default)]
     pub reason: String,
+}
+
+fn one_owner<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<HostPattern, D::Error> {
+    excludable_host(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+}
+
+/// A host to exclude. A suffix such as `gov.uk` is refused, as it would take every council out of the harvest.
+pub fn excludable_host(text: &str) -> Result<HostPattern, String> {
+    let host: HostPattern = text.parse()?;
+    if is_shared_suffix(&host.name) {
+        return Err(format!(
+            "that would cover every site under {0}. Name one host, such as www.{0}",
+            host.name
+        ));
+    }
+    Ok(host)
 }
 
 impl Exclusion {
@@ -43,6 +59,13 @@ impl Exclusion {
 pub struct Exclusions(BTreeMap<String, Exclusion>);
 
 impl Exclusions {
+    /// The hosts that excluding `host` would cover.
+    pub fn of(host: HostPattern) -> Self {
+        let mut exclusions = Self::default();
+        exclusions.extend([Exclusion { host, reason: String::new() }]);
+        exclusions
+    }
+
     pub fn covering(&self, host: &str) -> Option<&Exclusion> {
         let mut domain = host;
         loop {
@@ -62,7 +85,7 @@ impl Exclusions {
 const SHARED_SUFFIXES: [&str; 9] =
     ["gov.uk", "service.gov.uk", "nhs.uk", "police.uk", "gov.wales", "sch.uk", "ac.uk", "org.uk", "co.uk"];
 
-pub fn is_shared_suffix(name: &str) -> bool {
+pub(super) fn is_shared_suffix(name: &str) -> bool {
     SHARED_SUFFIXES.contains(&name) || !(name.contains(['.', ':']) || name == "localhost")
 }
 
@@ -76,11 +99,11 @@ impl Extend<Exclusion> for Exclusions {
     }
 }
 
-/// The exclusions as they stand on disk. While it lives they only grow, so a half-saved file lifts none.
+/// Follows the exclusions on disk. It never forgets one, so a file that is read half-saved lifts none.
 pub struct ExclusionWatch {
     allowlist: PathBuf,
-    /// Each file's length and time when it was last read.
-    seen: BTreeMap<PathBuf, (u64, SystemTime)>,
+    /// Each file as it was when last read.
+    seen: BTreeMap<PathBuf, FileStamp>,
     exclusions: Exclusions,
 }
 
@@ -91,9 +114,7 @@ impl ExclusionWatch {
 
     pub fn current(&mut self) -> &Exclusions {
         for file in Allowlist::files(&self.allowlist).unwrap_or_default() {
-            let Ok(stamp) = file.metadata().and_then(|facts| Ok((facts.len(), facts.modified()?))) else {
-                continue;
-            };
+            let stamp = FileStamp::of(&file);
             if self.seen.get(&file) != Some(&stamp)
                 && let Ok(source) = Source::read(&file)
             {
@@ -126,7 +147,7 @@ fn entries(file: &DeTable) -> Vec<Exclusion> {
     let exclusion = |entry: &toml::de::DeValue| {
         let field = |key: &str| entry.get(key)?.get_ref().as_str();
         Some(Exclusion {
-            host: field("host")?.parse().ok()?,
+            host: excludable_host(field("host")?).ok()?,
             reason: field("reason").unwrap_or_default().into(),
         })
     };

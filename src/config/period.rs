@@ -20,7 +20,8 @@ pub enum Tense {
 /// No date takes more bytes than this.
 const LONGEST: usize = 80;
 
-/// The forms that carry their own offset: RFC 3339 with or without seconds, and a web server's log.
+/// The forms that carry their own offset: RFC 3339 with or without seconds, and a web server's log. With each is the
+/// number of seconds that it names.
 const WITH_OFFSET: [(&str, u64); 4] = [
     ("%Y-%m-%dT%H:%M:%S%.f%#z", 1),
     ("%Y-%m-%dT%H:%M%#z", 60),
@@ -46,6 +47,15 @@ pub fn parse_period(text: &str, tense: Tense, now: Timestamp, zone: Tz) -> Resul
     })
 }
 
+/// "06:00", "6.30" or "6am", with no day.
+pub fn parse_time_of_day(text: &str) -> Result<NaiveTime, String> {
+    let typed = text.trim().to_lowercase();
+    match (typed.len() <= LONGEST).then(|| take_time(&typed)).flatten() {
+        Some((Some((time, _)), rest)) if rest.trim().is_empty() => Ok(time),
+        _ => Err(format!("`{text}` is not a time of day. Use the 24-hour clock, as in 06:00.")),
+    }
+}
+
 fn exact(text: &str) -> Option<Range<Timestamp>> {
     WITH_OFFSET.iter().find_map(|(format, seconds)| {
         let start = Timestamp::from(DateTime::parse_from_str(text, format).ok()?);
@@ -67,7 +77,7 @@ fn relative(text: &str, tense: Tense, now: Timestamp) -> Option<Range<Timestamp>
 }
 
 fn by_the_clock(text: &str, tense: Tense, now: Timestamp, zone: Tz) -> Option<Range<Timestamp>> {
-    let text = text.to_lowercase().replace(',', " ").replace("noon", "12:00").replace("midnight", "0:00");
+    let text = text.to_lowercase().replace(',', " ");
     let zones = [("utc", Tz::UTC), ("gmt", Tz::UTC), ("bst", Tz::Etc__GMTMinus1)];
     let named = zones.iter().find_map(|(name, zone)| Some((text.strip_suffix(name)?, *zone)));
     let (text, zone) = named.unwrap_or((&text, zone));
@@ -99,6 +109,7 @@ fn by_the_clock(text: &str, tense: Tense, now: Timestamp, zone: Tz) -> Option<Ra
 
 /// The time of day in `text` with how long it lasts, if it has one, and the rest of the text.
 fn take_time(text: &str) -> Option<(Option<(NaiveTime, TimeDelta)>, String)> {
+    let text = &text.replace("noon", "12:00").replace("midnight", "0:00");
     let starts = text.char_indices().map(|(at, _)| at);
     let mut found = starts.filter_map(|at| TIME.captures_at(text, at));
     // A bare number is part of the date.

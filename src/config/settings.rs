@@ -16,7 +16,8 @@ use super::email::{Email, TypedEmail};
 use super::identity::{Identity, TypedIdentity};
 use super::site::Job;
 use super::source::{Error, Source};
-use super::units::{Span, TimeOfDay};
+use super::units::{Count, Span, TimeOfDay};
+use crate::safe_text::shell_word;
 use crate::time::DAY;
 
 const USUAL_ALLOWLIST: &str = "allowlist";
@@ -68,6 +69,16 @@ pub struct Retention {
     pub time: Duration,
 }
 
+/// How to call this program with the settings at `path`, in a command that is printed for pasting.
+pub fn invocation(path: &Path) -> String {
+    match std::path::absolute(path) {
+        Ok(path) if std::path::absolute("gleaner.toml").ok().as_ref() != Some(&path) => {
+            format!("gleaner --config {}", shell_word(&path.to_string_lossy()))
+        }
+        _ => "gleaner".to_owned(),
+    }
+}
+
 fn source_at(path: &Path) -> Result<Source, Error> {
     if !path.exists() {
         return Err(Error::in_file(path, "not found. Run `gleaner init`, or name the file with --config."));
@@ -80,8 +91,8 @@ impl Config {
         Self::parse(&source_at(path)?)
     }
 
-    /// As much of a file with a mistake in it as is needed to email about the mistake.
-    pub fn for_telling_of_a_mistake(path: &Path) -> Option<Self> {
+    /// Only the settings that are needed to email about a mistake in the others.
+    pub fn load_for_email(path: &Path) -> Option<Self> {
         let mut table: toml::Table = source_at(path).ok()?.parse().ok()?;
         table.retain(|key, _| ["identity", "email", "data", "extra_certificates", "metrics"].contains(&key));
         Self::parse(&Source::new(path, table.to_string())).ok().filter(|config| config.email.is_some())
@@ -118,11 +129,11 @@ impl Config {
             word_list: typed.word_list.map(beside),
             chromium: typed.chromium.map(beside),
             metrics: typed.metrics.map(beside),
-            requests_kept_for: DAY * typed.retention.request_days.map_or(90, |days| days.get().into()),
+            requests_kept_for: DAY * typed.retention.request_days.map_or(90, Count::get::<u32>),
             retention: typed.retention.validated(),
             conducts: Job::iter().map(conduct).collect(),
             identity,
-            sites_at_once: typed.conduct.sites_at_once.map_or(1, |count| count.get().into()),
+            sites_at_once: typed.conduct.sites_at_once.map_or(1, Count::get),
             limits: typed.limits.into(),
             email: typed.email.map(|email| email.validated(beside(".".into()), extra_certificates.clone())),
             extra_certificates,
@@ -171,16 +182,16 @@ struct TypedConfig {
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct TypedRetention {
-    versions: Option<NonZeroU16>,
-    days: Option<NonZeroU16>,
-    request_days: Option<NonZeroU16>,
+    versions: Option<Count>,
+    days: Option<Count>,
+    request_days: Option<Count>,
 }
 
 impl TypedRetention {
     fn validated(self) -> Option<Retention> {
         self.versions.or(self.days).map(|_| Retention {
-            versions: self.versions.unwrap_or(NonZeroU16::MIN),
-            time: DAY * self.days.map_or(0, |days| days.get().into()),
+            versions: self.versions.map_or(NonZeroU16::MIN, |count| count.0),
+            time: DAY * self.days.map_or(0, Count::get::<u32>),
         })
     }
 }
@@ -189,7 +200,7 @@ impl TypedRetention {
 #[serde(deny_unknown_fields)]
 struct TypedConduct {
     delay: Option<Span>,
-    sites_at_once: Option<NonZeroU16>,
+    sites_at_once: Option<Count>,
 }
 
 #[derive(Default, Deserialize)]

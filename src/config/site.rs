@@ -5,7 +5,8 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Deserializer, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 use url::Url;
 
@@ -16,10 +17,11 @@ use super::host::HostPattern;
 pub struct Site {
     pub id: String,
     pub name: String,
+    #[serde(deserialize_with = "any_case")]
     pub kind: SiteKind,
     #[serde(deserialize_with = "start_urls")]
     pub start: Vec<Url>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "any_case")]
     pub job: Job,
     #[serde(default)]
     pub include: Vec<Prefix>,
@@ -32,10 +34,12 @@ pub struct Site {
     #[serde(default)]
     pub script_hosts: Vec<HostPattern>,
     /// How often a monitored site is visited.
+    #[serde(default, deserialize_with = "some_in_any_case")]
     pub every: Option<Every>,
     /// The authority's DfE code. A school has its authority's.
     #[serde(default, deserialize_with = "code")]
     pub la_code: Option<String>,
+    #[serde(default, deserialize_with = "code")]
     pub gss_code: Option<String>,
     /// A school's unique reference number.
     #[serde(default, deserialize_with = "code")]
@@ -72,8 +76,16 @@ impl Site {
     }
 }
 
+fn any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<T, D::Error> {
+    T::deserialize(String::deserialize(deserializer)?.trim().to_lowercase().into_deserializer())
+}
+
+fn some_in_any_case<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Every>, D::Error> {
+    any_case(deserializer).map(Some)
+}
+
 /// A code is text, but one of digits is often typed without its quotes.
-fn code<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+fn code<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
     match toml::Value::deserialize(deserializer)? {
         toml::Value::String(code) => Ok(Some(code.trim().to_owned())),
         toml::Value::Integer(code) => Ok(Some(code.to_string())),
@@ -81,7 +93,7 @@ fn code<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Stri
     }
 }
 
-fn start_urls<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Url>, D::Error> {
+fn start_urls<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Url>, D::Error> {
     let addresses = Vec::<WebAddress>::deserialize(deserializer)?;
     if addresses.is_empty() {
         return Err(serde::de::Error::custom("`start` is empty. Give at least one address to start from."));
@@ -103,7 +115,7 @@ fn start_urls<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<U
     strum::VariantNames,
 )]
 #[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum SiteKind {
     Council,
     National,
@@ -130,7 +142,7 @@ pub enum SiteKind {
     IntoStaticStr,
 )]
 #[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Job {
     #[default]
     Harvest,

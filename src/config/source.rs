@@ -1,10 +1,12 @@
 //! A TOML file that people edit, and errors that point into it.
 
 use std::fmt;
+use std::fs::File;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::de::DeserializeOwned;
 
@@ -67,22 +69,41 @@ impl Source {
     }
 }
 
-/// Writes `file` so that a reader sees all of the old text or all of the new.
+/// A file's length and time, by which an edit is noticed.
+#[derive(Clone, PartialEq, Eq)]
+pub struct FileStamp(Option<(u64, SystemTime)>);
+
+impl FileStamp {
+    pub fn of(file: &Path) -> Self {
+        Self(file.metadata().and_then(|facts| Ok((facts.len(), facts.modified()?))).ok())
+    }
+}
+
 pub fn replace_file(file: &Path, text: &str) -> io::Result<()> {
+    replace_file_with(file, |new| new.write_all(text.as_bytes()))
+}
+
+/// Writes `file` so that a reader sees all of its old content or all of the new.
+pub fn replace_file_with<E: From<io::Error>>(
+    file: &Path,
+    write: impl FnOnce(&mut File) -> Result<(), E>,
+) -> Result<(), E> {
     let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
     let mut new = tempfile::Builder::new()
+        .prefix(".gleaner-")
         .permissions(std::fs::Permissions::from_mode(0o666))
         .tempfile_in(file.parent().unwrap_or(&file))?;
     if let Ok(old) = file.metadata() {
         new.as_file().set_permissions(old.permissions())?;
     }
-    new.write_all(text.as_bytes())?;
+    write(new.as_file_mut())?;
     new.as_file().sync_all()?;
-    new.persist(&file)?;
+    new.persist(&file).map_err(io::Error::from)?;
     Ok(())
 }
 
-/// Turns the parser's complaint about `line` into advice.
+/// Turns the parser's complaint about `line` into advice. `toml` gives its errors only as text, so serde's standard
+/// phrases are looked for. Only the advice depends on them: any other message is passed on as it is.
 fn with_remedy(message: &str, line: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let first = quoted.next().unwrap_or_default();

@@ -1,10 +1,12 @@
 //! Lengths of time, sizes and times of day, as people type them.
 
+use std::num::NonZeroU16;
 use std::time::Duration;
 
 use chrono::NaiveTime;
 use serde::Deserialize;
 
+use super::period::parse_time_of_day;
 use crate::time::DAY;
 
 /// A pause or a time-out: "1s", "250ms", "1.5s", "2m".
@@ -26,37 +28,47 @@ impl TryFrom<toml::Value> for Span {
     }
 }
 
-/// A size in megabytes of a million bytes. SQLite cannot hold a value of a thousand.
+/// A whole number from 1 to `MOST`, with or without quotes.
 #[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "u32")]
-pub(super) struct Megabytes(pub usize);
+#[serde(try_from = "toml::Value")]
+pub(super) struct Count<const MOST: u16 = { u16::MAX }>(pub NonZeroU16);
 
-impl TryFrom<u32> for Megabytes {
-    type Error = String;
-
-    fn try_from(count: u32) -> Result<Self, String> {
-        match count {
-            1..=900 => Ok(Self(count as usize * 1_000_000)),
-            _ => Err(format!("{count} MB is out of range. Use a number from 1 to 900.")),
-        }
+impl<const MOST: u16> Count<MOST> {
+    pub fn get<T: From<u16>>(self) -> T {
+        self.0.get().into()
     }
 }
 
+impl<const MOST: u16> TryFrom<toml::Value> for Count<MOST> {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        let count = unquoted(&value).parse().ok().filter(|count: &NonZeroU16| count.get() <= MOST);
+        count
+            .map(Self)
+            .ok_or_else(|| format!("{value} will not do here. Give a whole number from 1 to {MOST}."))
+    }
+}
+
+/// Of a million bytes each. SQLite cannot hold a value of a thousand.
+pub(super) type Megabytes = Count<900>;
+
 #[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "String")]
+#[serde(try_from = "toml::Value")]
 pub(super) struct TimeOfDay(pub NaiveTime);
 
-impl TryFrom<String> for TimeOfDay {
+impl TryFrom<toml::Value> for TimeOfDay {
     type Error = String;
 
-    fn try_from(text: String) -> Result<Self, String> {
-        parse_time_of_day(&text).map(Self)
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        parse_time_of_day(&unquoted(&value)).map(Self)
     }
 }
 
-pub fn parse_time_of_day(text: &str) -> Result<NaiveTime, String> {
-    ["%H:%M", "%H.%M", "%H:%M:%S"]
-        .iter()
-        .find_map(|format| NaiveTime::parse_from_str(text.trim(), format).ok())
-        .ok_or_else(|| format!("`{text}` is not a time of day. Use the 24-hour clock, as in 06:00."))
+fn unquoted(value: &toml::Value) -> String {
+    match value {
+        toml::Value::String(text) => text.trim().to_owned(),
+        toml::Value::Datetime(time) => time.to_string(),
+        other => other.to_string(),
+    }
 }

@@ -62,7 +62,7 @@ impl List {
         let blocked = || troubles.blocked.iter();
         match self {
             Self::Blocked => blocked().map(Entry::from).collect(),
-            Self::New => blocked().filter(|url| url.is_new).map(Entry::from).collect(),
+            Self::New => blocked().filter(|url| url.new).map(Entry::from).collect(),
             Self::Unanswered => {
                 blocked().filter(|url| url.kind == TroubleKind::DeadHost).map(Entry::from).collect()
             }
@@ -110,7 +110,7 @@ impl<'a> From<&'a ClearedUrl> for Entry<'a> {
 
 impl Entry<'_> {
     fn is_new(&self) -> bool {
-        self.trouble.is_some_and(|url| url.is_new)
+        self.trouble.is_some_and(|url| url.new)
     }
 }
 
@@ -137,8 +137,6 @@ pub struct Query {
     site: Option<String>,
     show: Option<List>,
     reason: Option<Trouble>,
-    /// The same as `show=failed`.
-    failed: bool,
     page: PageNumber,
 }
 
@@ -160,7 +158,7 @@ struct Blocked<'a> {
 pub fn show(view: &View, query: Query) -> Result<Page> {
     let (estate, site) = (view.estate()?, query.site.map(|id| view.site(&id)).transpose()?);
     let id = site.as_ref().map(|(id, _)| id.as_str());
-    let is_of_failures = query.failed || query.reason.is_some_and(|reason| !reason.is_block());
+    let is_of_failures = query.reason.is_some_and(|reason| !reason.is_block());
     let shown = query.show.unwrap_or(if is_of_failures { List::Failed } else { List::Blocked });
     let of_site = |list: List| {
         let mut entries = list.entries(&estate.troubles);

@@ -8,7 +8,7 @@ use strum::IntoEnumIterator;
 
 use super::diff::marked;
 use super::links::{Figure, Figures, Href, PageNumber, Pager};
-use super::wording::{counted, described, number, sentence};
+use super::wording::{capitalised, counted, described, number};
 use super::{Error, Page, Result, Tab, View};
 use crate::catalogue::document_type::DocumentType;
 use crate::report::{Diff, Mark, Passage};
@@ -132,7 +132,7 @@ pub fn figures(view: &View, filter: &ChangeFilter, list: &Href) -> Result<Vec<Fi
     let all = Figure::new("All", counts.values().sum::<u64>(), list.clone()).shown_if(filter.kind.is_none());
     let kinds = [ChangeKind::Changed, ChangeKind::Gone, ChangeKind::New].map(|kind| {
         let count = counts.get(&kind).copied().unwrap_or_default();
-        Figure::new(sentence(kind), count, list.with("kind", kind)).shown_if(filter.kind == Some(kind))
+        Figure::new(capitalised(kind), count, list.with("kind", kind)).shown_if(filter.kind == Some(kind))
     });
     Ok(std::iter::once(all).chain(kinds).collect())
 }

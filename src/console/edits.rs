@@ -1,7 +1,5 @@
 //! What the console's forms can change. Each change is made by the code of the command that does the same.
 
-use std::path::PathBuf;
-
 use serde::Deserialize;
 use strum::Display;
 
@@ -10,14 +8,13 @@ use super::address::web_address;
 use super::health::label;
 use super::wording::counted;
 use crate::config::{self, HostPattern, Site};
-use crate::estate::{self, Remedy};
-use crate::maintain::edit::{self, Change, NewSite};
+use crate::estate::{self, MuteEnd, Remedy};
+use crate::maintain::edit::{self, Change, NewSite, saved};
 use crate::maintain::exclude::{exclude, host_of};
 use crate::maintain::suggest::suggestions;
 use crate::report::in_full;
 use crate::safe_text::one_line;
 use crate::store;
-use crate::time::Timestamp;
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -63,7 +60,7 @@ pub struct Fields {
     pub host: String,
     /// Set if `host` is for pages as well as documents.
     pub pages: String,
-    /// The command's arguments that make a suggested change. They only name it, and are never read.
+    /// Which suggestion is accepted, as its command's arguments. They are compared with those on offer, and never parsed.
     pub change: String,
     pub excluded: String,
     pub reason: String,
@@ -115,7 +112,7 @@ impl Fields {
 /// Says what was done.
 pub fn perform(view: &View, action: Action, fields: &Fields) -> Done {
     let id = fields.site_id();
-    let site = || view.allowlist.site(&id).ok_or_else(|| view.allowlist.no_such_site(&id));
+    let site = || view.allowlist.named(&id);
     match action {
         Action::AddSite => add_site(view, fields),
         Action::SetStart => set_start(view, site()?, fields),
@@ -143,10 +140,6 @@ pub fn perform(view: &View, action: Action, fields: &Fields) -> Done {
     }
 }
 
-fn saved(files: &[PathBuf]) -> String {
-    files.iter().map(|file| format!(" Saved {}.", file.display())).collect()
-}
-
 fn add_site(view: &View, fields: &Fields) -> Done {
     let (id, name) = (fields.site_id(), one_line(&fields.name));
     if name.is_empty() {
@@ -164,7 +157,7 @@ fn add_site(view: &View, fields: &Fields) -> Done {
     let (hosts, document_hosts, facts) = Default::default();
     let site = NewSite { id, name, kind, job, start, hosts, document_hosts, facts };
     let files = edit::add_site(&view.config.allowlist, &site)?;
-    Ok(format!("Added {}. The next crawl will visit it.{}", site.name, saved(&files)))
+    Ok(format!("Added {}. The next crawl will visit it.{}", site.name, saved(&files, ' ')))
 }
 
 fn set_start(view: &View, site: &Site, fields: &Fields) -> Done {
@@ -220,7 +213,7 @@ fn make(view: &View, site: &Site, change: Change) -> Done {
     Ok(format!(
         "{} now {now_does}. Its health stays as it is until the next crawl.{}",
         site.name,
-        saved(&files)
+        saved(&files, ' ')
     ))
 }
 
@@ -230,36 +223,18 @@ fn remove(view: &View, site: &Site) -> Done {
     let (name, id, starts) = (&site.name, &site.id, starts.join(" and "));
     Ok(format!(
         "Removed {name} (`{id}`), which started at {starts}. No later run will visit it.{}",
-        saved(&files)
+        saved(&files, ' ')
     ))
 }
 
 fn mute(view: &View, site: &Site, until: &str) -> Done {
-    let until = (!until.is_empty()).then(|| day_ahead(until, view)).transpose()?;
-    let estate = view.estate()?;
-    let standing = estate.site(&site.id).ok_or_else(|| view.allowlist.no_such_site(&site.id))?;
-    if !estate::mute(&view.store, standing, until)? {
-        return Err(format!(
-            "{} is not on the to-do list: its health is {}.",
-            site.name,
-            label(standing.health)
-        )
-        .into());
+    let until = (!until.is_empty()).then(|| MuteEnd::parse(until, view.config, view.now)).transpose()?;
+    let health = estate::mute(&view.store, &view.estate()?, &site.id, until)?;
+    if !health.needs_a_person() {
+        return Err(
+            format!("{} is not on the to-do list: its health is {}.", site.name, label(health)).into()
+        );
     }
-    let day = until
-        .map(|until| {
-            until
-                .utc()
-                .with_timezone(&view.config.schedule.timezone)
-                .format("%-d %b %Y, or until ")
-                .to_string()
-        })
-        .unwrap_or_default();
-    Ok(format!("Muted {}. It is off the to-do list until {day}its health changes.", site.name))
-}
-
-fn day_ahead(text: &str, view: &View) -> Result<Timestamp, String> {
-    let period = config::parse_period(text, config::Tense::Future, view.now, view.config.schedule.timezone)?;
-    let day = Some(period.start).filter(|day| *day > view.now);
-    day.ok_or_else(|| format!("`{text}` is not a day to come. Write one like 2027-03-31."))
+    let limit = until.map(|until| format!("{until}, or until ")).unwrap_or_default();
+    Ok(format!("Muted {}. It is off the to-do list until {limit}its health changes.", site.name))
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::diff::rendered;
 use super::links::{Href, PageNumber, Pager};
-use super::wording::{counted, sentence};
+use super::wording::{capitalised, counted};
 use super::{Page, Result, Tab, View};
 use crate::config::Job;
 use crate::jobs::{JobStanding, Rule, Turnout};

@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::View;
 use super::edits::Origin;
-use super::wording::{sentence, with_links};
+use super::wording::{capitalised, with_links};
 use crate::estate::{Remedy, Standing, Task};
 use crate::lifecycle::health::Health;
 use crate::maintain::edit::Change;
@@ -33,19 +33,19 @@ pub fn tag(health: impl std::borrow::Borrow<Health>) -> HealthTag {
 }
 
 pub fn label(health: Health) -> String {
-    if health == Health::Ok { "OK".to_owned() } else { sentence(health) }
+    if health == Health::Ok { "OK".to_owned() } else { capitalised(health) }
 }
 
 /// A cause as a sentence. One that begins with an address or a host keeps its spelling.
 pub fn cause(detail: &str) -> String {
     let opens_with_a_word =
         detail.split(' ').next().is_some_and(|word| word.chars().all(char::is_alphabetic));
-    let words = if opens_with_a_word { sentence(detail) } else { detail.to_owned() };
+    let words = if opens_with_a_word { capitalised(detail) } else { detail.to_owned() };
     if words.is_empty() || words.ends_with('.') { words } else { words + "." }
 }
 
 /// What a button says that makes this change.
-pub fn in_words(change: &Change) -> String {
+pub fn button_label(change: &Change) -> String {
     match change {
         Change::AddStart(url) => format!("Start at {url} too"),
         Change::MoveStart { to, .. } => format!("Start at {to} instead"),

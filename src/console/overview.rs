@@ -9,7 +9,7 @@ use super::chart::Chart;
 use super::edits::Origin;
 use super::health::{TaskLine, tag};
 use super::links::{Figure, Figures, Href};
-use super::wording::{counted, number, sentence, with_code};
+use super::wording::{capitalised, counted, number, with_code};
 use super::{Page, Result, Tab, View, blocked};
 use crate::estate::{Estate, Outlook};
 use crate::lifecycle::health::Health;
@@ -89,7 +89,7 @@ pub fn show(view: &View, _: Query) -> Result<Page> {
         TaskLine::new(view, task, site, Origin::Overview)
     };
     let mut tasks: Vec<_> = todo.into_iter().take(TASKS_SHOWN + TASKS_FOLDED).map(line).collect();
-    // In an outage of our own, no site's line is the thing to do.
+    // When our own network is down, no site's task is worth doing, so all are folded away.
     let in_view = if estate.night.outlook == Outlook::OurNetwork { 0 } else { TASKS_SHOWN };
     let folded_tasks = tasks.split_off(in_view.min(tasks.len()));
 

@@ -53,13 +53,16 @@ pub async fn submit(
             StatusCode::TOO_MANY_REQUESTS,
             "too many scans are running. Try again in a moment".to_owned(),
         )),
-        (Ok(url), Ok(turn)) => {
+        (Ok(url), Ok(permit)) => {
             let (requester, may_be_loopback) =
                 (Requester::Console(peer.ip()), console.options.may_scan_loopback);
             let request = ScanRequest { url, requester, is_fresh: fresh.is_some(), may_be_loopback };
             let console = console.clone();
-            // The turn goes with the thread, which outlives a request that is dropped.
-            let work = move || (scan_on_this_thread(&console, request), drop(turn)).0;
+            let work = move || {
+                // The thread holds the permit, as it runs on even if the request is dropped.
+                let _permit = permit;
+                scan_on_this_thread(&console, request)
+            };
             tokio::task::spawn_blocking(work).await??.map_err(refusal)
         }
     };

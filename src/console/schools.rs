@@ -5,33 +5,25 @@ use std::collections::HashMap;
 use askama::Template;
 use serde::Deserialize;
 use strum::{Display, EnumIter, IntoEnumIterator};
+use url::Url;
 
 use super::health::cause;
 use super::links::{Figure, Figures, Href, PageNumber, Pager};
 use super::wording::{counted, with_code, with_links};
 use super::{Page, Result, Tab, View};
+use crate::catalogue::document_type::DocumentType;
 use crate::config::{HostPattern, Job, SiteKind};
 use crate::estate::Standing;
 use crate::lifecycle::health::Health;
 use crate::report::Cause;
 use crate::scope::Admission;
-use crate::store::{ReportLead, Trouble, Unseen, UnseenPage};
+use crate::store::{Store, Trouble, Unseen, UnseenPage, UrlId};
 
+/// A page with less text than this, in bytes, that links to a report elsewhere is only a pointer to it.
+const SHORTEST_REPORT: usize = 1500;
 /// A link with only these words leads to the school's own SEND page, and not to the council's or a charity's.
-const OF_ITS_SEND_PAGE: &[&str] = &[
-    "send",
-    "sen",
-    "d",
-    "special",
-    "educational",
-    "needs",
-    "and",
-    "disabilities",
-    "disability",
-    "inclusion",
-    "information",
-    "our",
-];
+const WORDS_OF_OWN_PAGE: &str =
+    "send sen d special educational needs and disabilities disability inclusion information our";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, Display, EnumIter)]
 #[serde(rename_all = "snake_case")]
@@ -71,6 +63,37 @@ impl Verdict {
     }
 }
 
+enum ReportLead {
+    Held(UrlId),
+    /// Linked, on a host that the site's entry does not list.
+    Unlisted(Url),
+    /// Linked, but blocked or failing.
+    Unfetched(Url),
+}
+
+/// The best lead on each site that has one: a document, then a page, then a link.
+fn report_leads(store: &Store) -> Result<HashMap<String, ReportLead>> {
+    let mut leads = HashMap::new();
+    let mut add_links = |links: Vec<(String, Url, String)>, lead: fn(Url) -> ReportLead| {
+        for (site, url, text) in links {
+            if DocumentType::of_link(&text, &url) == Some(DocumentType::SendInformationReport) {
+                leads.insert(site, lead(url));
+            }
+        }
+    };
+    add_links(store.unfetched_report_links()?, ReportLead::Unfetched);
+    add_links(store.unlisted_report_links()?, ReportLead::Unlisted);
+    let mut held = store.live_reports()?;
+    held.sort_by_key(|(_, id, media)| (media.is_document(), *id));
+    for (site, id, media) in held {
+        let is_linked = matches!(leads.get(&site), Some(ReportLead::Unlisted(_) | ReportLead::Unfetched(_)));
+        if media.is_document() || !is_linked || store.text_length(id)? >= SHORTEST_REPORT {
+            leads.insert(site, ReportLead::Held(id));
+        }
+    }
+    Ok(leads)
+}
+
 struct School {
     standing: Standing,
     verdict: Verdict,
@@ -108,7 +131,9 @@ fn unseen_pages(view: &View) -> Result<HashMap<String, String>> {
     for (site, url, text) in view.store.unfollowed_school_links()? {
         let mut words =
             text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).peekable();
-        if words.peek().is_some() && words.all(|word| OF_ITS_SEND_PAGE.contains(&&*word.to_lowercase())) {
+        if words.peek().is_some()
+            && words.all(|word| WORDS_OF_OWN_PAGE.split(' ').any(|own| own.eq_ignore_ascii_case(word)))
+        {
             unseen.insert(
                 site,
                 format!("its link “{text}” leads to {}, which is not listed for it", HostPattern::of(&url)),
@@ -149,7 +174,7 @@ struct Schools {
 }
 
 pub fn show(view: &View, query: Query) -> Result<Page> {
-    let (mut leads, mut unseen) = (view.store.report_leads()?, unseen_pages(view)?);
+    let (mut leads, mut unseen) = (report_leads(&view.store)?, unseen_pages(view)?);
     let mut sites = view.estate()?.sites;
     sites.retain(|site| site.kind == SiteKind::School && site.job == Job::Harvest);
     sites.sort_by(|a, b| a.name.cmp(&b.name));

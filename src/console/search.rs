@@ -7,7 +7,7 @@ use serde::Deserialize;
 use strum::{IntoEnumIterator, VariantNames};
 
 use super::links::{Href, PageNumber, Pager};
-use super::wording::{counted, described};
+use super::wording::{capitalised, counted, described};
 use super::{Page, Result, Tab, View};
 use crate::catalogue::document_type::DocumentType;
 use crate::catalogue::filter::Filter;
@@ -203,8 +203,7 @@ fn menus(allowlist: &Allowlist, query: &Query, authority: Option<String>) -> Vec
     councils.sort_by(|a, b| a.0.cmp(&b.0));
     councils.dedup_by(|a, b| a.0 == b.0);
     councils.sort_by(|a, b| a.1.cmp(&b.1));
-    let kinds =
-        SiteKind::VARIANTS.iter().map(|kind| (kind.to_string(), kind[..1].to_uppercase() + &kind[1..]));
+    let kinds = SiteKind::VARIANTS.iter().map(|kind| (kind.to_string(), capitalised(kind)));
     let topics = Topic::iter().map(|topic| (topic.to_string(), topic.label().to_owned()));
     let types = DocumentType::iter().map(|kind| (kind.to_string(), kind.label().to_owned()));
     let menu = |facet, label, options| Menu { facet, label, options, chosen: query.value(facet).to_owned() };

@@ -11,13 +11,14 @@ use super::wording::{described, with_links};
 use super::{Page, Result, Tab, View, blocked};
 use crate::config::{Job, Site};
 use crate::estate::Standing;
+use crate::extract::MediaType;
 use crate::lifecycle::health::Health;
 use crate::store::Listed;
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-enum Holding {
+enum UrlKind {
     Pages,
     Documents,
 }
@@ -25,7 +26,7 @@ enum Holding {
 #[derive(Deserialize)]
 pub struct Query {
     id: String,
-    show: Option<Holding>,
+    show: Option<UrlKind>,
     #[serde(default)]
     page: PageNumber,
 }
@@ -41,11 +42,11 @@ impl Query {
 struct SitePage<'a> {
     id: &'a str,
     /// None once it is off the allowlist.
-    listing: Option<(&'a Site, &'a Standing)>,
+    entry: Option<(&'a Site, &'a Standing)>,
     task: Option<TaskLine>,
     notes: Vec<String>,
     figures: Figures,
-    shown: Option<Holding>,
+    shown: Option<UrlKind>,
     rows: Vec<Listed>,
     pager: Pager,
     may_edit: bool,
@@ -58,15 +59,15 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
         standing.and_then(Standing::task).map(|task| TaskLine::new(view, task, standing, Origin::Site));
 
     let (mut live, all) = (view.store.live_on_site(&id)?, Href::to("/site").with("id", &id));
-    let holding = |is_document| if is_document { Holding::Documents } else { Holding::Pages };
+    let kind_of = |media: MediaType| if media.is_document() { UrlKind::Documents } else { UrlKind::Pages };
     let mut figures =
-        Vec::from([("Pages", Holding::Pages), ("Documents", Holding::Documents)].map(|(name, kind)| {
-            let count = live.iter().filter(|(_, is_document)| holding(*is_document) == kind).count();
+        Vec::from([("Pages", UrlKind::Pages), ("Documents", UrlKind::Documents)].map(|(name, kind)| {
+            let count = live.iter().filter(|(_, media)| kind_of(*media) == kind).count();
             Figure::new(name, count, all.with("show", kind)).shown_if(query.show == Some(kind))
         }));
     let of_site = Href::to("/blocked").with("site", &id);
     figures.extend(standing.into_iter().flat_map(|site| blocked::main_figures(site.counts, &of_site)));
-    live.retain(|(_, is_document)| query.show.is_none_or(|kind| kind == holding(*is_document)));
+    live.retain(|(_, media)| query.show.is_none_or(|kind| kind == kind_of(*media)));
     let list = query.show.map_or(all.clone(), |kind| all.with("show", kind));
     let pager = Pager::new(&list, query.page, live.len() as u64);
 
@@ -80,7 +81,7 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
     });
     let page = SitePage {
         id: &id,
-        listing: view.allowlist.site(&id).zip(standing),
+        entry: view.allowlist.site(&id).zip(standing),
         task,
         notes,
         figures: Figures { all: figures },

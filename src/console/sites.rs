@@ -55,7 +55,7 @@ impl Choice {
 
     fn takes(self, site: &Standing) -> bool {
         match self {
-            Self::ToDo => site.task().is_some(),
+            Self::ToDo => site.is_on_todo_list(),
             Self::Muted => site.is_muted,
             Self::With(health) => site.health == health,
         }

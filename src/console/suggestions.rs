@@ -3,11 +3,11 @@
 use askama::Template;
 use serde::Deserialize;
 
-use super::health::in_words;
+use super::health::button_label;
 use super::links::{Href, PageNumber, Pager};
 use super::wording::with_links;
 use super::{Page, Result, Tab, View};
-use crate::estate::invocation;
+use crate::config::invocation;
 use crate::maintain::suggest::{Kind, Suggestion, suggestions};
 
 #[derive(Default, Deserialize)]
@@ -31,7 +31,7 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
     let page = Suggestions {
         rows: pager.cut(all),
         pager,
-        invocation: invocation(view.config),
+        invocation: invocation(&view.config.path),
         may_edit: view.may_edit,
     };
     Page::new(Tab::Sites, "Suggestions", &page)

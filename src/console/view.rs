@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::SystemTime;
 
 use axum::response::Response;
 
 use super::page::{Answer, Error, Result};
-use super::wording::sentence;
-use crate::config::{self, Allowlist, Config, ExclusionWatch};
+use super::wording::capitalised;
+use crate::config::{self, Allowlist, Config, ExclusionWatch, FileStamp};
 use crate::estate::Estate;
 use crate::store::Store;
 use crate::time::{Clock, Timestamp};
@@ -16,7 +15,7 @@ use crate::time::{Clock, Timestamp};
 pub struct Console {
     pub(super) config: Config,
     pub(super) options: Options,
-    listing: Mutex<Listing>,
+    cached: Mutex<CachedAllowlist>,
 }
 
 pub struct Options {
@@ -44,37 +43,34 @@ impl View<'_> {
     /// The id and the name of a site that is on the allowlist, or that once was and is still in the store.
     pub fn site(&self, id: &str) -> Result<(String, String)> {
         let id = id.trim();
-        match self.allowlist.site(id) {
-            Some(site) => Ok((site.id.clone(), site.name.clone())),
-            None => (self.store.site_name(id)?.map(|name| (id.to_owned(), name)))
-                .ok_or_else(|| Error::NotFound(sentence(self.allowlist.no_such_site(id)))),
+        match self.allowlist.named(id) {
+            Ok(site) => Ok((site.id.clone(), site.name.clone())),
+            Err(unknown) => {
+                let name = self.store.site_name(id)?.ok_or_else(|| Error::NotFound(capitalised(unknown)))?;
+                Ok((id.to_owned(), name))
+            }
         }
     }
 }
 
 /// The allowlist, which is slow to read when it is long, and so is read again only when it changes.
 #[derive(Clone)]
-struct Listing {
-    stamps: Vec<Stamp>,
+struct CachedAllowlist {
+    stamps: Vec<(FileStamp, PathBuf)>,
     last_good: Arc<Allowlist>,
     fault: Option<String>,
 }
 
-type Stamp = (PathBuf, Option<(u64, SystemTime)>);
-
-fn stamps(config: &Config) -> Vec<Stamp> {
-    let stamp = |file: PathBuf| {
-        let facts = file.metadata().and_then(|facts| Ok((facts.len(), facts.modified()?)));
-        (file, facts.ok())
-    };
-    Allowlist::files(&config.allowlist).unwrap_or_default().into_iter().map(stamp).collect()
+fn stamps(config: &Config) -> Vec<(FileStamp, PathBuf)> {
+    let files = Allowlist::files(&config.allowlist).unwrap_or_default();
+    files.into_iter().map(|file| (FileStamp::of(&file), file)).collect()
 }
 
 impl Console {
     pub fn new(config: Config, options: Options) -> Result<Self, config::Error> {
         let stamps = stamps(&config);
         let last_good = Arc::new(Allowlist::load(&config.allowlist)?);
-        Ok(Self { config, options, listing: Mutex::new(Listing { stamps, last_good, fault: None }) })
+        Ok(Self { config, options, cached: Mutex::new(CachedAllowlist { stamps, last_good, fault: None }) })
     }
 
     /// Makes a page on a thread and a connection of its own, so that a slow one holds up no other.
@@ -92,7 +88,7 @@ impl Console {
     /// Also gives what is wrong with the allowlist, in which case the view has the last good one.
     pub(super) fn view(&self) -> Result<(View<'_>, Option<String>)> {
         let (config, now) = (&self.config, Clock::system().now());
-        let Listing { last_good: mut allowlist, fault, .. } = self.listing();
+        let CachedAllowlist { last_good: mut allowlist, fault, .. } = self.cached();
         let store = Store::open_if_made(&config.data)?.map_or_else(Store::empty, Ok)?;
         if fault.is_some() {
             let mut watch = ExclusionWatch::new(&config.allowlist);
@@ -102,19 +98,18 @@ impl Console {
         Ok((View { config, allowlist, store, now, may_edit: self.options.may_edit }, fault))
     }
 
-    fn listing(&self) -> Listing {
-        let mut listing = self.listing.lock().unwrap_or_else(PoisonError::into_inner);
+    fn cached(&self) -> CachedAllowlist {
+        let mut cached = self.cached.lock().unwrap_or_else(PoisonError::into_inner);
         let stamps = stamps(&self.config);
-        if listing.stamps != stamps {
-            (listing.stamps, listing.fault) = (stamps, None);
+        if cached.stamps != stamps {
+            (cached.stamps, cached.fault) = (stamps, None);
             match Allowlist::load(&self.config.allowlist) {
-                Ok(allowlist) => listing.last_good = Arc::new(allowlist),
+                Ok(allowlist) => cached.last_good = Arc::new(allowlist),
                 Err(fault) => {
-                    listing.fault =
-                        Some(format!("No crawl can start until the allowlist is mended. {fault}"));
+                    cached.fault = Some(format!("No crawl can start until the allowlist is mended. {fault}"));
                 }
             }
         }
-        listing.clone()
+        cached.clone()
     }
 }

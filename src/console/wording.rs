@@ -1,26 +1,11 @@
-//! Numbers and times as people read them.
-
-use std::borrow::Borrow;
+//! Times, formats and messages as the console's pages word them.
 
 use askama::Template;
 
 use crate::catalogue::document_type::DocumentType;
 use crate::extract::MediaType;
 use crate::time::{DAY, HOUR, MINUTE, Timestamp};
-
-/// "1,204,500".
-pub fn number(count: impl Borrow<u64>) -> String {
-    match *count.borrow() {
-        small @ ..1000 => small.to_string(),
-        large => format!("{},{:03}", number(large / 1000), large % 1000),
-    }
-}
-
-/// "1 site", "2 sites".
-pub fn counted(count: impl Borrow<u64>, noun: &str) -> String {
-    let count = *count.borrow();
-    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
-}
+pub use crate::wording::{capitalised, counted, number};
 
 /// "3 hours".
 pub fn span(from: &Timestamp, to: &Timestamp) -> String {
@@ -41,13 +26,6 @@ pub fn ago(moment: &Timestamp, now: &Timestamp) -> String {
 pub fn described(media: &MediaType, kind: &DocumentType) -> String {
     let format = if media.is_document() { media.extension().to_ascii_uppercase() } else { "Page".into() };
     if *kind == DocumentType::Other { format } else { format!("{format} · {}", kind.label()) }
-}
-
-/// With a capital letter to begin it.
-pub fn sentence(text: impl ToString) -> String {
-    let text = text.to_string();
-    let mut letters = text.chars();
-    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
 }
 
 #[derive(Template)]

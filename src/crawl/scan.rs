@@ -15,7 +15,7 @@ use crate::jobs::monitor::keyed_hash;
 use crate::jobs::preview::{EngineRules, Preview};
 use crate::jobs::scan::{Image, Observed, Scan};
 use crate::jobs::{Examined, Finding, Question, Rule};
-use crate::store::{ScanLimit, Store};
+use crate::store::{ScanLimit, Store, Trouble};
 use crate::time::{Clock, MINUTE};
 use crate::worker::Pool;
 
@@ -124,7 +124,7 @@ async fn look_at(
         Answer::Refused(refusal) => return Ok(Err(NotScanned::Refused(refusal))),
     };
     let status = response.status;
-    if matches!(status, 401 | 403 | 429 | 451) {
+    if Trouble::of_status(status).is_some() {
         return failed(Some(status), Rule::Blocked, format!("We were blocked: {}.", response.status_line()));
     } else if !response.is_success() {
         return failed(

@@ -1,20 +1,45 @@
 //! What an operator can do about a site without changing the allowlist.
 
-use super::standing::Standing;
+use std::fmt;
+
+use chrono::DateTime;
+use chrono_tz::Tz;
+
 use super::{Estate, Outlook};
 use crate::conduct::terms::Reception;
-use crate::config::{Job, Site};
+use crate::config::{Config, Job, Site, Tense, parse_period};
+use crate::lifecycle::health::Health;
 use crate::lifecycle::{Event, Facts};
 use crate::store::{Mute, Result, Store};
 use crate::time::Timestamp;
 
-/// Takes a site off the to-do list until its health changes, or `until` comes. False if it needs no person.
-pub fn mute(store: &Store, site: &Standing, until: Option<Timestamp>) -> Result<bool> {
-    let is_listed = site.health.needs_a_person();
-    if is_listed {
-        store.save_mute(&site.id, Some(Mute { health: site.health, until }))?;
+/// When a mute ends, in the schedule's time zone.
+#[derive(Clone, Copy)]
+pub struct MuteEnd(DateTime<Tz>);
+
+impl MuteEnd {
+    pub fn parse(text: &str, config: &Config, now: Timestamp) -> Result<Self, String> {
+        let zone = config.schedule.timezone;
+        let start = parse_period(text, Tense::Future, now, zone)?.start;
+        let end = Self(start.utc().with_timezone(&zone));
+        if start > now { Ok(end) } else { Err(format!("{end} has passed. Give a later date.")) }
     }
-    Ok(is_listed)
+}
+
+impl fmt::Display for MuteEnd {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.format("%-d %b %Y %H:%M").fmt(f)
+    }
+}
+
+/// Takes a site off the to-do list until its health changes, or `until` comes, and returns that health. A site that
+/// needs no person is left as it is.
+pub fn mute(store: &Store, estate: &Estate, id: &str, until: Option<MuteEnd>) -> Result<Health> {
+    let health = estate.site(id).map(|site| site.health).unwrap_or_default();
+    if health.needs_a_person() {
+        store.save_mute(id, Some(Mute { health, until: until.map(|end| end.0.into()) }))?;
+    }
+    Ok(health)
 }
 
 /// Forgets each mute that no longer holds, so that the same trouble is news if it comes back. A night when our own

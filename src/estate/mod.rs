@@ -1,6 +1,6 @@
-//! The one picture of all the listed sites: each one's health, what is blocked, and how the last night went.
+//! The state of all the listed sites: each one's health, what is blocked, and how the last night went.
 //!
-//! The email, the console, `status` and the metrics are views of an [`Estate`]. None of them counts for itself.
+//! The email, the console, `status` and the metrics all take their figures from an [`Estate`], so they agree.
 
 mod actions;
 mod night;
@@ -10,9 +10,9 @@ mod troubles;
 
 use std::collections::HashMap;
 
-pub use actions::{lapse_mutes, mute, retry};
+pub use actions::{MuteEnd, lapse_mutes, mute, retry};
 pub use night::{Night, Outlook};
-pub use remedy::{Remedy, invocation};
+pub use remedy::Remedy;
 pub use standing::{Standing, Task};
 pub use troubles::{ClearedUrl, TroubleCounts, TroubleKind, TroubledUrl, Troubles};
 

@@ -12,7 +12,7 @@ use crate::plan::schedule::Cron;
 use crate::store::{CrawlLock, Result, Run, RunState, Store};
 use crate::time::{DAY, HOUR, Timestamp};
 
-/// How long after a run was due its absence is news. A timer may start it later than `[schedule]` says.
+/// A run is late this long after it was due. A timer may start it later than `[schedule]` says.
 const LATE_AFTER: Duration = HOUR.saturating_mul(12);
 /// Fewer sites than this can all be down by chance.
 const LEAST_FOR_AN_OUTAGE: usize = 3;
@@ -57,9 +57,6 @@ pub struct Night {
     pub run: Option<Run>,
     /// The last run of the whole allowlist, which may be `run` itself.
     pub last_whole_run: Option<Run>,
-    /// How many sites the run reached, and how many of those are down.
-    pub reached: usize,
-    pub down: usize,
 }
 
 impl Night {
@@ -78,8 +75,8 @@ impl Night {
             sites.iter().filter(is_down).filter_map(|site| site.health_since).collect();
         let reached = visits.iter().filter(|visit| visit.requests > 0 || visit.is_complete).count();
         let (down, faults) = (down_since.len(), visits.iter().filter(|visit| visit.has_fault).count());
-        let tasks: Vec<_> = sites.iter().filter_map(Standing::task).collect();
-        let new = tasks.iter().filter(|task| task.new).count();
+        let tasks: Vec<_> = sites.iter().filter(|site| site.is_on_todo_list()).collect();
+        let new = tasks.iter().filter(|site| site.is_new).count();
 
         let need = match (tasks.len(), new) {
             (0, _) => "no site needs a person".to_owned(),
@@ -125,7 +122,7 @@ impl Night {
                 _ => (Outlook::Unmended, need),
             },
         };
-        Ok(Self { outlook, headline, run, last_whole_run: store.last_whole_run()?, reached, down })
+        Ok(Self { outlook, headline, run, last_whole_run: store.last_whole_run()? })
     }
 }
 

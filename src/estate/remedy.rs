@@ -7,19 +7,15 @@ use url::Url;
 use super::standing::Standing;
 use crate::canonical::canonical;
 use crate::conduct::address;
-use crate::config::{Allowlist, Config, Job, Site, host_name};
+use crate::config::{Allowlist, Conduct, Config, Job, Site, host_name, invocation};
 use crate::lifecycle::Record;
 use crate::lifecycle::health::Health;
 use crate::maintain::check::mistakes;
 use crate::maintain::edit::Change;
 use crate::maintain::suggest::Suggestion;
-use crate::safe_text::shell_word;
 use crate::scope::{self, Admission, Skip};
 use crate::store::{Result, Store};
 use crate::time::Timestamp;
-
-/// A longer chain is a loop.
-const MOST_REDIRECTS: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Remedy {
@@ -29,16 +25,6 @@ pub enum Remedy {
     Retry,
     /// Visit it now.
     Crawl,
-}
-
-/// How to call this program with these settings. A file other than the usual one has to be named.
-pub fn invocation(config: &Config) -> String {
-    match std::path::absolute(&config.path) {
-        Ok(path) if std::path::absolute("gleaner.toml").ok().as_ref() != Some(&path) => {
-            format!("gleaner --config {}", shell_word(&path.to_string_lossy()))
-        }
-        _ => "gleaner".to_owned(),
-    }
 }
 
 impl Remedy {
@@ -51,7 +37,7 @@ impl Remedy {
             Self::Crawl if site.starts_with('-') => format!("crawl --site={site}"),
             Self::Crawl => format!("crawl --site {site}"),
         };
-        format!("{} {arguments}", invocation(config))
+        format!("{} {arguments}", invocation(&config.path))
     }
 
     /// `offered` are the suggestions for this site.
@@ -99,7 +85,7 @@ fn after_a_move(site: &Site, allowlist: &Allowlist, store: &Store) -> Result<Opt
             None if !scope::is_sent_home(start, &end.url) => continue,
             _ => new_section(site, start, died, store)?,
         };
-        if let Some(to) = to.filter(|to| may_be_offered(site, to) && is_free(site, to, allowlist)) {
+        if let Some(to) = to.filter(|to| may_be_offered(site, to) && may_be_listed(site, to, allowlist)) {
             return Ok(Some(Remedy::Edit(Change::MoveStart { from: start.clone(), to })));
         }
     }
@@ -107,7 +93,7 @@ fn after_a_move(site: &Site, allowlist: &Allowlist, store: &Store) -> Result<Opt
 }
 
 fn end_of_redirects(mut record: Record, store: &Store) -> Result<Record> {
-    for _ in 0..MOST_REDIRECTS {
+    for _ in 0..Conduct::MOST_REDIRECTS {
         let Some(target) = record.check.target() else { break };
         record = store.record(target)?;
     }
@@ -141,7 +127,7 @@ fn may_be_offered(site: &Site, url: &Url) -> bool {
 }
 
 /// Whether the allowlist would take `start` for this site: its host is not excluded, and no other site covers it.
-fn is_free(site: &Site, start: &Url, allowlist: &Allowlist) -> bool {
+fn may_be_listed(site: &Site, start: &Url, allowlist: &Allowlist) -> bool {
     fn bare(url: &Url) -> &str {
         host_name(url).trim_start_matches("www.")
     }

@@ -81,7 +81,7 @@ pub(super) fn of_all(
             standing.set_health(Health::Excluded, None, why);
         } else {
             let overdue = overdue.get(&site.id).filter(|_| matches!(site.job, Job::Harvest | Job::Audit));
-            standing.allow_for_time(overdue, visit_due_by(site, &standing, store)?, now);
+            standing.mark_if_stale(overdue, visit_due_by(site, &standing, store)?, now);
         }
         standing.is_new = standing.health_since.is_some_and(|since| since > new_after);
         let mute =
@@ -139,7 +139,7 @@ impl Standing {
     }
 
     /// A site is stale only if nothing worse is known of it.
-    fn allow_for_time(&mut self, overdue: Option<&Overdue>, due_by: Option<Timestamp>, now: Timestamp) {
+    fn mark_if_stale(&mut self, overdue: Option<&Overdue>, due_by: Option<Timestamp>, now: Timestamp) {
         self.overdue = overdue.map_or(0, |overdue| overdue.urls);
         if self.health.needs_a_person() {
             return;
@@ -159,9 +159,12 @@ impl Standing {
         self.set_health(Health::Stale, unchecked_since.into_iter().chain(due_by).min(), detail);
     }
 
-    /// Its line of the to-do list, if it has one.
+    pub fn is_on_todo_list(&self) -> bool {
+        self.health.needs_a_person() && !self.is_muted
+    }
+
     pub fn task(&self) -> Option<Task> {
-        (self.health.needs_a_person() && !self.is_muted).then(|| Task {
+        self.is_on_todo_list().then(|| Task {
             site: self.id.clone(),
             name: self.name.clone(),
             health: self.health,

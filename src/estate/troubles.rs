@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::standing::Standing;
-use crate::fetch::RobotsFailure;
 use crate::lifecycle::health::Health;
+use crate::scope::Admission;
 use crate::store::{Result, RunId, Store, Trouble, TroubleRow, UrlId};
 use crate::time::Timestamp;
 
@@ -24,26 +24,31 @@ pub enum TroubleKind {
     Failure,
 }
 
-#[derive(Clone, Debug)]
+/// Reports keep it, less the fields that are skipped.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TroubledUrl {
+    #[serde(skip)]
     pub id: UrlId,
     pub site: String,
     pub url: String,
     pub reason: Trouble,
+    #[serde(default)]
     pub kind: TroubleKind,
     pub detail: String,
     /// Its first bad answer, whatever the cause has been since.
     pub since: Timestamp,
     /// A refusal or a failure that began last night. A hold or a dead host is never new.
-    pub is_new: bool,
+    pub new: bool,
     /// The last run to meet it.
+    #[serde(skip)]
     pub met_in: RunId,
     pub found_on: Option<String>,
 }
 
 /// A URL that was blocked, and answered last night.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ClearedUrl {
+    #[serde(skip)]
     pub id: UrlId,
     pub site: String,
     pub url: String,
@@ -76,8 +81,11 @@ impl Troubles {
         let shown = sites.iter().filter(|site| site.health != Health::Excluded);
         let healths: HashMap<&str, Health> = shown.map(|site| (site.id.as_str(), site.health)).collect();
         let mut rows = store.troubled_urls()?;
+        rows.retain(is_worth_reporting);
         // A site that is closed as a whole is listed by its start URLs: nothing is known of what lies within.
-        let closes_site = |row: &&TroubleRow| row.is_start && row.trouble == Trouble::RobotsUnavailable;
+        let closes_site = |row: &&TroubleRow| {
+            row.admission == Admission::Start && row.trouble == Trouble::RobotsUnavailable
+        };
         let closed_in: HashMap<String, RunId> =
             rows.iter().filter(closes_site).map(|row| (row.site.clone(), row.met_in)).collect();
         rows.retain(|row| match healths.get(row.site.as_str()) {
@@ -106,21 +114,23 @@ impl Troubles {
     }
 }
 
+/// A link that was only being explored may never have been wanted, so only a wall or a rate limit on it is reported.
+fn is_worth_reporting(row: &TroubleRow) -> bool {
+    row.is_live
+        || !matches!(row.admission, Admission::Signpost | Admission::Plain)
+        || matches!(row.trouble, Trouble::Challenge | Trouble::RateLimited)
+}
+
 impl TroubleCounts {
     fn add(&mut self, url: &TroubledUrl) {
         self.blocked += u64::from(url.reason.is_block());
         self.challenged += u64::from(url.reason == Trouble::Challenge);
         match url.kind {
-            TroubleKind::Refusal => self.newly_refused += u64::from(url.is_new),
+            TroubleKind::Refusal => self.newly_refused += u64::from(url.new),
             TroubleKind::Hold => self.held += 1,
             TroubleKind::DeadHost => self.on_dead_hosts += 1,
             TroubleKind::Failure => self.failed += 1,
         }
-    }
-
-    /// Refusals that began before last night.
-    pub fn still_refused(&self) -> u64 {
-        self.blocked - self.newly_refused - self.held - self.on_dead_hosts
     }
 }
 
@@ -128,12 +138,12 @@ impl TroubledUrl {
     fn of(row: TroubleRow, new_from: RunId) -> Self {
         let kind = match row.trouble {
             Trouble::Challenge if row.was_left_alone => TroubleKind::Hold,
-            Trouble::RobotsUnavailable if !RobotsFailure::is_refusal(row.status) => TroubleKind::DeadHost,
-            trouble if trouble.is_block() => TroubleKind::Refusal,
+            trouble if trouble.is_refusal(row.status) => TroubleKind::Refusal,
+            trouble if trouble.is_block() => TroubleKind::DeadHost,
             _ => TroubleKind::Failure,
         };
-        let is_new = row.began_in >= new_from && matches!(kind, TroubleKind::Refusal | TroubleKind::Failure);
+        let new = row.began_in >= new_from && matches!(kind, TroubleKind::Refusal | TroubleKind::Failure);
         let TroubleRow { id, site, url, trouble: reason, detail, since, met_in, found_on, .. } = row;
-        Self { id, site, url, reason, kind, detail, since, is_new, met_in, found_on }
+        Self { id, site, url, reason, kind, detail, since, new, met_in, found_on }
     }
 }

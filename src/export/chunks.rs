@@ -12,7 +12,7 @@ use crate::store::ExportRow;
 
 const LONGEST_HEADING: usize = 200;
 /// Where a long section is cut, the best first.
-const SEAMS: [&str; 4] = ["\n\n", "\n", ". ", " "];
+const BREAKS: [&str; 4] = ["\n\n", "\n", ". ", " "];
 
 /// In bytes.
 #[derive(Clone, Copy)]
@@ -42,30 +42,13 @@ pub struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    const FIRST_COLUMNS: [&'static str; 17] = [
-        "id",
-        "url",
-        "site",
-        "seq",
-        "state",
-        "gone_reason",
-        "noindex",
-        "title",
-        "document_type",
-        "version",
-        "last_changed",
-        "chunk",
-        "chunks",
-        "heading_path",
-        "page",
-        "last_page",
-        "text",
-    ];
+    const FIRST_COLUMNS: &'static str = "id url site seq state gone_reason noindex title document_type version last_changed chunk \
+    chunks heading_path page last_page text";
 
     /// The fields that suit a spreadsheet.
     pub fn columns() -> Vec<&'static str> {
-        let others = ExportRow::COLUMNS.into_iter().filter(|name| !Self::FIRST_COLUMNS.contains(name));
-        Self::FIRST_COLUMNS.into_iter().chain(others).collect()
+        let first = || Self::FIRST_COLUMNS.split(' ');
+        first().chain(ExportRow::COLUMNS.split(' ').filter(|name| first().all(|own| own != *name))).collect()
     }
 
     /// A row without text gives one empty chunk, so that a consumer drops those it had.
@@ -139,13 +122,14 @@ fn parts(
         let start = last.and_then(|last| overlap_start(text, last, size.overlap)).unwrap_or(fresh);
         let is_mid_table = text[start..end].starts_with('|') && header_of(&text[start..end]).is_none();
         let header = if is_mid_table { table_header } else { "" };
-        // However much it carries, a quarter of a chunk is new.
+        // A quarter of the size is always left for new text, however long the header, overlap and footnotes.
         let take = |reserved: usize| {
             let room =
                 size.longest.saturating_sub(header.len() + fresh - start + reserved).max(size.longest / 4);
             let part = start..fresh + fitting(&text[fresh..end], room).len();
             (footnotes.cited_in(part.clone(), size.longest), part)
         };
+        // The first try finds the footnotes, and the second leaves room for them.
         let (notes, _) = take(0);
         let (notes, part) = take(notes.len());
         let own = &text[part.clone()];
@@ -161,22 +145,22 @@ fn parts(
     }
 }
 
-/// As much of the start of `text` as fits, cut at the best seam.
+/// As much of the start of `text` as fits, cut at the best break.
 fn fitting(text: &str, room: usize) -> &str {
     if text.len() <= room {
         return text;
     }
     let most = &text[..text.floor_char_boundary(room)];
-    let seam = |seam: &&str| most.rfind(seam).filter(|at| *at > room / 4).map(|at| at + seam.len());
-    most[..SEAMS.iter().find_map(seam).unwrap_or(most.len())].trim_end()
+    let cut_at = |mark: &&str| most.rfind(mark).filter(|at| *at > room / 4).map(|at| at + mark.len());
+    most[..BREAKS.iter().find_map(cut_at).unwrap_or(most.len())].trim_end()
 }
 
-/// The first seam within `overlap` bytes of the end of a part. A table's row is repeated whole or not at all.
+/// The first break within `overlap` bytes of the end of a part. A table's row is repeated whole or not at all.
 fn overlap_start(text: &str, last: Range<usize>, overlap: usize) -> Option<usize> {
     let tail = &text[text.ceil_char_boundary(last.end.saturating_sub(overlap).max(last.start))..last.end];
-    let seams = if tail.ends_with('|') { &SEAMS[1..2] } else { &SEAMS[1..] };
-    let after = |seam: &&str| tail.split_once(seam).map(|(_, after)| after.trim_start());
-    let long_enough = seams.iter().filter_map(after).find(|after| after.len() * 2 >= tail.len());
-    let repeated = long_enough.or_else(|| after(seams.last()?))?;
+    let breaks = if tail.ends_with('|') { &BREAKS[1..2] } else { &BREAKS[1..] };
+    let after = |mark: &&str| tail.split_once(mark).map(|(_, after)| after.trim_start());
+    let long_enough = breaks.iter().filter_map(after).find(|after| after.len() * 2 >= tail.len());
+    let repeated = long_enough.or_else(|| after(breaks.last()?))?;
     (!repeated.is_empty() && !repeated.starts_with("| ---")).then(|| last.end - repeated.len())
 }

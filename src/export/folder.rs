@@ -19,29 +19,8 @@ pub enum Error {
 }
 
 const LONGEST_NAME: usize = 60;
-const FRONT_MATTER: [&str; 21] = [
-    "url",
-    "site",
-    "title",
-    "document_type",
-    "version",
-    "seq",
-    "noindex",
-    "text_status",
-    "last_changed",
-    "sha256",
-    "site_name",
-    "site_kind",
-    "la_code",
-    "gss_code",
-    "urn",
-    "tags",
-    "language",
-    "licence",
-    "topics",
-    "period",
-    "text_hash",
-];
+const FRONT_MATTER: &str = "url site title document_type version seq noindex text_status last_changed sha256 site_name \
+    site_kind la_code gss_code urn tags language licence topics period text_hash";
 
 /// A name that is safe on any system, and is the same at each export. Its hash keeps two URLs apart.
 pub fn file_name(url: &str, extension: &str) -> String {
@@ -66,7 +45,8 @@ impl Folder<'_> {
     pub fn write(&self, row: &ExportRow, body: &[u8]) -> Result<(), Error> {
         let fields = serde_json::to_value(row)?;
         // JSON's values are YAML's too, and cannot break out of their line.
-        let front: String = FRONT_MATTER.iter().map(|name| format!("{name}: {}\n", fields[name])).collect();
+        let front: String =
+            FRONT_MATTER.split(' ').map(|name| format!("{name}: {}\n", fields[name])).collect();
         let markdown =
             format!("---\n{}---\n\n{}\n", crate::safe_text::printable(&front), row.text.trim_end());
         for (extension, content) in [(row.media_type.extension(), body), ("md", markdown.as_bytes())] {
@@ -93,9 +73,8 @@ impl Folder<'_> {
         row: &ExportRow,
         extensions: impl Iterator<Item = &'static str>,
     ) -> Result<(), Error> {
-        extensions.map(|extension| self.path(row, extension)).try_for_each(|path| match std::fs::remove_file(
-            &path,
-        ) {
+        let mut paths = extensions.map(|extension| self.path(row, extension));
+        paths.try_for_each(|path| match std::fs::remove_file(&path) {
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::File(path, cause)),
             _ => Ok(()),
         })

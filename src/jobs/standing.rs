@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::monitor::RECENT_DAYS;
+use crate::conduct::terms::Reception;
 use crate::config::Job;
 use crate::lifecycle::RunId;
 use crate::time::Timestamp;
+use crate::wording::counted;
 
 /// How the last visit went.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,6 +17,16 @@ pub enum Turnout {
     Answered,
     NoAnswer,
     CutShort,
+}
+
+impl Turnout {
+    pub fn of(reception: Option<Reception>, is_complete: bool) -> Self {
+        match reception {
+            _ if !is_complete => Self::CutShort,
+            Some(Reception::NoAnswer(_)) => Self::NoAnswer,
+            _ => Self::Answered,
+        }
+    }
 }
 
 /// Reports keep it, so later fields have defaults.
@@ -53,7 +65,6 @@ impl JobStanding {
 
     /// One line for people.
     pub fn summary(&self) -> String {
-        let counted = |count: u64, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let findings = counted(self.findings, "finding");
         let mut line = match (self.turnout, self.job, self.score()) {
             _ if self.is_blocked => "we were blocked".to_owned(),

@@ -4,7 +4,7 @@ use url::Url;
 
 use super::words::{Absence, BodyId, GoneReason, Outcome, RunId, State, Trouble, Unread, UrlId};
 use crate::extract::MediaType;
-use crate::fetch::{RobotsFailure, Validators};
+use crate::fetch::Validators;
 use crate::plan::revisit::History;
 use crate::scope::Admission;
 use crate::time::Timestamp;
@@ -153,12 +153,8 @@ impl Check {
         self.trouble.map(|(trouble, ..)| trouble)
     }
 
-    /// Whether the site refused us. One that is down fails first at its robots.txt, which is no refusal.
     pub fn is_refused(&self) -> bool {
-        match self.trouble() {
-            Some(Trouble::RobotsUnavailable) => RobotsFailure::is_refusal(self.status),
-            trouble => trouble.is_some_and(Trouble::is_block),
-        }
+        self.trouble().is_some_and(|trouble| trouble.is_refusal(self.status))
     }
 
     pub fn absence(&self) -> Option<Absence> {

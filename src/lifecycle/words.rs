@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
+use crate::fetch::RobotsFailure;
+
 macro_rules! ids {
     ($($name:ident),*) => {$(
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -118,8 +120,23 @@ word! {
 }
 
 impl Trouble {
-    /// The site refused us. Anything else is a failure.
+    /// The block that an HTTP status stands for, if any.
+    pub fn of_status(status: u16) -> Option<Self> {
+        match status {
+            401 | 407 => Some(Self::LoginRequired),
+            403 | 451 => Some(Self::Forbidden),
+            429 => Some(Self::RateLimited),
+            _ => None,
+        }
+    }
+
+    /// We may not have the URL. Anything else is a failure.
     pub fn is_block(self) -> bool {
         self <= Self::RobotsDisallowed
+    }
+
+    /// A block that the site meant. One that is down fails first at its robots.txt, which is no refusal.
+    pub fn is_refusal(self, status: Option<u16>) -> bool {
+        self.is_block() && (self != Self::RobotsUnavailable || RobotsFailure::is_refusal(status))
     }
 }

@@ -1,12 +1,13 @@
 //! What can be added to the allowlist, and how each thing is written in it.
 
 use std::fmt;
+use std::path::Path;
 
 use toml_edit::{Array, Item, Table, Value};
 use url::Url;
 
 use super::platforms;
-use crate::config::{HostPattern, Job, SiteKind, host_name};
+use crate::config::{HostPattern, Job, SiteKind, host_name, invocation};
 use crate::safe_text::shell_word;
 use crate::scope::is_home;
 
@@ -63,7 +64,7 @@ pub enum Change {
 }
 
 impl Change {
-    /// What to do about a start URL that redirects. Nothing, if a section has fallen back on its home page.
+    /// The edit for a start URL that redirects. There is none if a section now only leads to the home page.
     pub(super) fn of_move(from: &Url, to: &Url) -> Option<Self> {
         let is_lost = is_home(to) && !is_home(from) && to.host() == from.host();
         (to != from && !is_lost).then(|| Self::MoveStart { from: from.clone(), to: to.clone() })
@@ -77,11 +78,12 @@ impl Change {
         }
     }
 
-    /// The command that makes it, safe to paste into a shell whatever a site has put in its links.
-    pub fn command(&self, site: &str) -> String {
-        format!("gleaner {}", self.arguments(site))
+    /// The command that makes it. `config` is the path of the settings.
+    pub fn command(&self, config: &Path, site: &str) -> String {
+        format!("{} {}", invocation(config), self.arguments(site))
     }
 
+    /// Safe to paste into a shell, whatever a site has put in its links.
     pub fn arguments(&self, site: &str) -> String {
         let quoted = |value: &dyn ToString| shell_word(&value.to_string());
         let flags = match self {

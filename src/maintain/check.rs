@@ -35,7 +35,7 @@ pub fn mistakes(allowlist: &Allowlist) -> Vec<Mistake<'_>> {
     for site in &allowlist.sites {
         let own = |message| Mistake { site, message, clashes_with: None };
         for start in &site.start {
-            mistakes.extend(shut_out(site, start).map(own));
+            mistakes.extend(never_requested(site, start).map(own));
             let key = (site.job, start_key(start));
             if let Some(&first) = starts.get(&key).filter(|first| !is_shared_service(site, first)) {
                 let message = format!("{start} is a duplicate of a start URL of `{}`. Remove one.", first.id);
@@ -49,7 +49,7 @@ pub fn mistakes(allowlist: &Allowlist) -> Vec<Mistake<'_>> {
             }
             starts.entry(key).or_insert(site);
         }
-        mistakes.extend(idle_rules(site).map(own));
+        mistakes.extend(useless_prefixes(site).map(own));
     }
     mistakes
 }
@@ -60,7 +60,7 @@ fn is_shared_service(one: &Site, other: &Site) -> bool {
 }
 
 /// Why `start` would never be requested for `site`.
-fn shut_out(site: &Site, start: &Url) -> Option<String> {
+fn never_requested(site: &Site, start: &Url) -> Option<String> {
     let cause = if let Some(prefix) = site.exclude.iter().find(|prefix| prefix.covers(start)) {
         format!("the site's own `exclude` of \"{prefix}\" covers it. Narrow that, or start elsewhere")
     } else if address::spelt_in(start).is_some_and(|address| !address::may_be_listed(address)) {
@@ -72,7 +72,7 @@ fn shut_out(site: &Site, start: &Url) -> Option<String> {
 }
 
 /// Prefixes that can have no effect.
-fn idle_rules(site: &Site) -> impl Iterator<Item = String> {
+fn useless_prefixes(site: &Site) -> impl Iterator<Item = String> {
     let contains = |outer: &Prefix, inner: &Prefix| {
         (outer.host.is_none() || outer.host == inner.host)
             && inner.path.to_lowercase().starts_with(&outer.path.to_lowercase())
@@ -96,7 +96,7 @@ fn idle_rules(site: &Site) -> impl Iterator<Item = String> {
     includes.chain(excludes)
 }
 
-/// The sites that take in each prefix, as host and path, by a section or an `include`.
+/// For each prefix of host and path, the sites whose section or `include` it is.
 struct Claims<'a>(HashMap<String, Vec<&'a Site>>);
 
 impl<'a> Claims<'a> {
@@ -104,7 +104,7 @@ impl<'a> Claims<'a> {
         let mut claims: HashMap<String, Vec<&Site>> = HashMap::new();
         for site in sites {
             let mut claim =
-                |host: &HostPattern, path: &str| claims.entry(place(host, path)).or_default().push(site);
+                |host: &HostPattern, path: &str| claims.entry(claim_key(host, path)).or_default().push(site);
             for start in &site.start {
                 if let Some(section) = scope::section(start) {
                     claim(&HostPattern::of(start), &(section + "/"));
@@ -121,8 +121,8 @@ impl<'a> Claims<'a> {
 
     /// Another site that covers `start`, other than by starting there too.
     fn holder(&self, site: &Site, start: &Url) -> Option<&'a Site> {
-        let place = place(&HostPattern::of(start), &format!("{}/", start.path().trim_end_matches('/')));
-        let holders = (1..=place.len()).filter_map(|end| self.0.get(place.get(..end)?)).flatten();
+        let key = claim_key(&HostPattern::of(start), &format!("{}/", start.path().trim_end_matches('/')));
+        let holders = (1..=key.len()).filter_map(|end| self.0.get(key.get(..end)?)).flatten();
         holders.copied().find(|other| {
             other.id != site.id
                 && other.job == site.job
@@ -132,6 +132,6 @@ impl<'a> Claims<'a> {
     }
 }
 
-fn place(host: &HostPattern, path: &str) -> String {
+fn claim_key(host: &HostPattern, path: &str) -> String {
     bare_host(host) + &path.to_lowercase()
 }

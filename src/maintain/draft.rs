@@ -76,8 +76,8 @@ impl Draft {
         let text = self.text_of(file)?;
         let document =
             Document::parse(text.as_str()).map_err(|cause| Error::in_file(file, format!("{cause}")))?;
-        let tables = document.get("site").and_then(Item::as_array_of_tables).into_iter().flatten();
-        let span = { tables }.find(|table| id_of(table) == site.id).and_then(|table| {
+        let tables = document.get("site").and_then(Item::as_array_of_tables);
+        let span = tables.into_iter().flatten().find(|table| id_of(table) == site.id).and_then(|table| {
             Some(table.span()?.start..table.iter().filter_map(|(_, item)| Some(item.span()?.end)).max()?)
         });
         let span = span.ok_or_else(|| not_in_tables(file))?;

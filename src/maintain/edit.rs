@@ -2,7 +2,7 @@
 //!
 //! Each takes the allowlist's path, and gives the files that it wrote. One that is refused writes nothing.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 pub use super::change::{Change, Facts, NewSite};
@@ -44,16 +44,19 @@ pub fn remove_site(path: &Path, id: &str) -> Result<Vec<PathBuf>, Error> {
 }
 
 pub fn accept(path: &Path, suggestions: &[Suggestion]) -> Result<Vec<PathBuf>, Error> {
+    let mut by_site: HashMap<&str, Vec<&Change>> = HashMap::new();
+    for Suggestion { site, change, .. } in suggestions {
+        by_site.entry(&site.id).or_default().push(change);
+    }
     let mut draft = Draft::of(path);
     draft.edit_sites(suggestions.iter().map(|suggestion| suggestion.site), |id, table| {
-        let own = suggestions.iter().filter(|suggestion| suggestion.site.id == id);
-        own.for_each(|suggestion| suggestion.change.apply(table));
+        by_site[id].iter().for_each(|change| change.apply(table));
     })?;
     draft.save()
 }
 
 fn listed<'a>(path: &Path, allowlist: &'a Allowlist, id: &str) -> Result<&'a Site, Error> {
-    allowlist.site(id).ok_or_else(|| Error::in_file(path, allowlist.no_such_site(id)))
+    allowlist.named(id).map_err(|unknown| Error::in_file(path, unknown))
 }
 
 fn refuse_excluded<'a>(
@@ -79,4 +82,9 @@ fn save_if_sound(path: &Path, before: &Allowlist, draft: Draft) -> Result<Vec<Pa
 pub(super) fn new_mistakes<'a>(before: &Allowlist, after: &'a Allowlist) -> Vec<Mistake<'a>> {
     let known: HashSet<_> = mistakes(before).into_iter().map(|mistake| mistake.message).collect();
     mistakes(after).into_iter().filter(|mistake| !known.contains(&mistake.message)).collect()
+}
+
+/// A sentence for each file that was written, each after `gap`.
+pub fn saved(files: &[PathBuf], gap: char) -> String {
+    files.iter().map(|file| format!("{gap}Saved {}.", file.display())).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::config::{Config, Exclusion, ExclusionWatch, HostPattern, WebAddress, is_shared_suffix};
+use crate::config::{Config, Exclusion, ExclusionWatch, HostPattern, WebAddress, excludable_host};
 use crate::store::{self, Store};
 use crate::time::Timestamp;
 
@@ -16,15 +16,10 @@ pub enum Error {
 
 /// The host that a person means, by its name or by any address on it.
 pub fn host_of(text: &str) -> Result<HostPattern, String> {
-    let host =
-        text.parse::<WebAddress>().map(|address| HostPattern::of(&address.0)).or_else(|_| text.parse())?;
-    if is_shared_suffix(&host.name) {
-        return Err(format!(
-            "that would cover every site under {0}. Name one host, such as www.{0}",
-            host.name
-        ));
+    match text.parse() {
+        Ok(WebAddress(url)) => excludable_host(&HostPattern::of(&url).to_string()),
+        Err(_) => excludable_host(text),
     }
-    Ok(host)
 }
 
 /// Says what was done. It works even while the rest of the allowlist has a mistake in it.

@@ -8,12 +8,10 @@ use super::edit::Change;
 use crate::config::{Conduct, Job, Site};
 use crate::discover::relevance::Vocabulary;
 use crate::extract::{MediaType, Style};
-use crate::fetch::{Answer, Gate, Pass, Refusal, Response, Validators};
-use crate::scope::link_kind;
-use crate::scope::{self, Skip};
+use crate::fetch::{Answer, Gate, Pass, Refusal, Response, RobotsFailure, Validators};
+use crate::lifecycle::Trouble;
+use crate::scope::{self, Skip, link_kind};
 use crate::worker::{Pool, Task};
-
-const MOST_REDIRECTS: usize = 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -66,9 +64,9 @@ impl Prober<'_> {
         start: &'a Url,
     ) -> Result<Probe<'a>, Error> {
         let probe = |verdict, detail| Probe { site, start, verdict, detail, remedy: None };
-        // `home` is as far as permanent redirects alone lead.
-        let (mut url, mut home) = (start.clone(), start.clone());
-        for _ in 0..=MOST_REDIRECTS {
+        // `moved_to` is as far as permanent redirects alone lead.
+        let (mut url, mut moved_to) = (start.clone(), start.clone());
+        for _ in 0..=Conduct::MOST_REDIRECTS {
             let moved = |to: &Url, detail| Probe {
                 remedy: Change::of_move(start, to),
                 ..probe(Verdict::Moved, detail)
@@ -84,8 +82,8 @@ impl Prober<'_> {
             };
             let Some(target) = response.redirect(&url) else {
                 return Ok(match self.judge(site, start, &url, response).await? {
-                    (Verdict::Ok, _) if home != *start => {
-                        moved(&home, format!("redirects for good to {home}"))
+                    (Verdict::Ok, _) if moved_to != *start => {
+                        moved(&moved_to, format!("redirects for good to {moved_to}"))
                     }
                     (verdict, detail) => probe(verdict, detail),
                 });
@@ -93,8 +91,8 @@ impl Prober<'_> {
             if link_kind::is_sign_in(&target) {
                 return Ok(probe(Verdict::Blocked, "redirects to a sign-in page".into()));
             }
-            if url == home && matches!(response.status, 301 | 308) {
-                home = target.clone();
+            if url == moved_to && matches!(response.status, 301 | 308) {
+                moved_to = target.clone();
             }
             url = target;
         }
@@ -109,7 +107,7 @@ impl Prober<'_> {
         response: Response,
     ) -> Result<(Verdict, String), Error> {
         if !response.is_success() {
-            let is_refusal = matches!(response.status, 401 | 403 | 407 | 429 | 451);
+            let is_refusal = Trouble::of_status(response.status).is_some();
             return Ok((if is_refusal { Verdict::Blocked } else { Verdict::Dead }, response.status_line()));
         }
         let content_type = response.content_type().map(str::to_owned);
@@ -136,10 +134,8 @@ impl Prober<'_> {
 
 fn verdict_on(refusal: &Refusal) -> Verdict {
     match refusal {
-        // It is on robots.txt, the first request, that a host which has gone fails.
-        Refusal::RobotsUnavailable(failure) if !crate::fetch::RobotsFailure::is_refusal(failure.status) => {
-            Verdict::Dead
-        }
+        // A dead host fails at its robots.txt, which is the first request.
+        Refusal::RobotsUnavailable(failure) if !RobotsFailure::is_refusal(failure.status) => Verdict::Dead,
         Refusal::PrivateAddress(_) | Refusal::HostFailing => Verdict::Dead,
         _ => Verdict::Blocked,
     }

@@ -47,9 +47,9 @@ pub fn read(path: &Path) -> Result<Vec<School>, Error> {
             .into_records()
     };
     let below_headings = DELIMITERS.into_iter().map(rows).find_map(|mut rows| {
-        let headings = rows.by_ref().take(HEADINGS_WITHIN).flatten().map(|row| Headings::of(&row));
+        let mut first_rows = rows.by_ref().take(HEADINGS_WITHIN).flatten().map(|row| Headings::of(&row));
         let headings =
-            { headings }.find(|row| REQUIRED.iter().filter(|name| row.place(name).is_some()).count() > 1)?;
+            first_rows.find(|row| REQUIRED.iter().filter(|name| row.place(name).is_some()).count() > 1)?;
         Some((headings, rows))
     });
     let Some((headings, rows)) = below_headings else {
@@ -121,7 +121,7 @@ fn cells<const N: usize>(row: &StringRecord, places: [Option<usize>; N]) -> [Str
     })
 }
 
-/// A code, which a spreadsheet may have dressed as a number: `100,000` or `100000.00`.
+/// A code, which a spreadsheet may have formatted as a number: `100,000` or `100000.00`.
 pub(super) fn whole_number(cell: &str) -> Option<u32> {
     let cell = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| cell.strip_suffix(zeros)).unwrap_or(cell);
     let mut groups = cell.trim_start_matches('\'').split([',', '.', ' ', '\'']);

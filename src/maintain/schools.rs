@@ -14,7 +14,7 @@ use crate::conduct::address;
 use crate::config::{Allowlist, Error, HostPattern, Job, Site, SiteKind, WebAddress, host_name};
 
 #[derive(Clone, Debug, Default)]
-pub struct Selection {
+pub struct SchoolFilter {
     /// DfE codes or names. None means all.
     pub authorities: Vec<String>,
     /// Words of a type's name, such as "special". None means all.
@@ -68,7 +68,7 @@ impl<'a> Import<'a> {
     /// Fails if a filter matches no school at all, as that is a slip in typing it.
     pub fn of(
         register: &'a [School],
-        selection: &Selection,
+        filter: &SchoolFilter,
         allowlist: &'a Allowlist,
     ) -> Result<Self, String> {
         let unmatched = |wanted: &[String], matches: fn(&School, &str) -> bool, columns: [&str; 2]| {
@@ -76,8 +76,8 @@ impl<'a> Import<'a> {
                 wanted.iter().find(|wanted| !register.iter().any(|school| matches(school, wanted)))?;
             Some(format!("no school has `{wanted}` under `{}` or `{}`.", columns[0], columns[1]))
         };
-        let slip = unmatched(&selection.authorities, is_in_authority, AUTHORITY);
-        if let Some(slip) = slip.or_else(|| unmatched(&selection.types, is_of_type, TYPE)) {
+        let slip = unmatched(&filter.authorities, is_in_authority, AUTHORITY);
+        if let Some(slip) = slip.or_else(|| unmatched(&filter.types, is_of_type, TYPE)) {
             return Err(slip);
         }
         let harvested = allowlist.sites.iter().filter(|site| site.job == Job::Harvest);
@@ -87,14 +87,14 @@ impl<'a> Import<'a> {
         let index = Index::of(allowlist, register);
         for school in register {
             let listed = index.entry_for(school);
-            let site = selection.admits(school).and_then(|urn| {
+            let site = filter.admits(school).and_then(|urn| {
                 let mut facts = index.facts(school, urn);
                 if let Some(site) = listed {
                     facts.retain(|(key, _)| lacks(site, key));
                     import.filled_in.extend((!facts.is_empty()).then_some((site.id.as_str(), (site, facts))));
-                    return Err(standing(school, site));
+                    return Err(reason_for_listed(school, site));
                 }
-                let site = site_for(school, urn, facts, selection, allowlist)?;
+                let site = site_for(school, urn, facts, filter, allowlist)?;
                 if !urns.insert(school.urn) {
                     Err(Reason::AlreadyListed)
                 } else if !taken.insert(start_key(&site.start[0])) {
@@ -122,7 +122,7 @@ impl<'a> Import<'a> {
     }
 }
 
-impl Selection {
+impl SchoolFilter {
     /// The school's URN, if it is one that was asked for.
     fn admits(&self, school: &School) -> Result<u32, Reason> {
         let passes = |wanted: &[String], matches: fn(&School, &str) -> bool| {
@@ -218,8 +218,8 @@ fn is_open(school: &School) -> bool {
     letters_of(&school.status).starts_with("open")
 }
 
-/// How a school that is listed stands in the register.
-fn standing(school: &School, listed: &Site) -> Reason {
+/// Why a school that is listed already is skipped.
+fn reason_for_listed(school: &School, listed: &Site) -> Reason {
     match website(&school.website) {
         _ if !is_open(school) => Reason::ClosedSince,
         Some(new) if listed.start.iter().all(|old| start_key(old) != start_key(&new)) => {
@@ -233,7 +233,7 @@ fn site_for(
     school: &School,
     urn: u32,
     facts: Facts,
-    selection: &Selection,
+    filter: &SchoolFilter,
     allowlist: &Allowlist,
 ) -> Result<NewSite, Reason> {
     let start = match website(&school.website) {
@@ -249,7 +249,7 @@ fn site_for(
         job: Job::Harvest,
         start: vec![start],
         hosts: Vec::new(),
-        document_hosts: selection.document_hosts.clone(),
+        document_hosts: filter.document_hosts.clone(),
         facts,
     })
 }

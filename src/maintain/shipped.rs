@@ -1,4 +1,4 @@
-//! The allowlist that is built into the binary, and a workspace's record of the edition that it last took.
+//! The allowlist that is built into the binary, and a workspace's record of the release that it last took.
 
 use std::path::{Path, PathBuf};
 
@@ -13,8 +13,8 @@ pub(super) const FILES: [(&str, &str); 3] = [
 ];
 
 /// What a workspace without a record was given.
-const FIRST_EDITION: [&str; 2] =
-    [include_str!("first_edition/councils.toml"), include_str!("first_edition/national.toml")];
+const FIRST_RELEASE: [&str; 2] =
+    [include_str!("first_release/councils.toml"), include_str!("first_release/national.toml")];
 
 /// Writes the list to `allowlist`: as one file if that ends in `.toml`, and otherwise as a folder.
 pub fn install(allowlist: &Path) -> Result<(), Error> {
@@ -26,17 +26,17 @@ pub fn install(allowlist: &Path) -> Result<(), Error> {
     record(allowlist)
 }
 
-/// Notes that `allowlist` has taken this edition.
+/// Notes that `allowlist` has taken this release.
 pub(super) fn record(allowlist: &Path) -> Result<(), Error> {
     const HEADING: &str =
         "# `gleaner allowlist update` tells your edits by this copy of the shipped list. Leave it as it is.";
     write(&record_of(allowlist), &format!("{HEADING}\n\n{}", as_one_file()))
 }
 
-/// The edition that `allowlist` last took.
+/// The release that `allowlist` last took.
 pub(super) fn last_taken(allowlist: &Path) -> Result<Source, Error> {
     let record = record_of(allowlist);
-    if record.exists() { Source::read(&record) } else { Ok(Source::new(&record, FIRST_EDITION.join("\n"))) }
+    if record.exists() { Source::read(&record) } else { Ok(Source::new(&record, FIRST_RELEASE.join("\n"))) }
 }
 
 /// It is hidden, so that it is no part of the allowlist.

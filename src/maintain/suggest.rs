@@ -9,12 +9,9 @@ use super::edit::Change;
 use super::platforms;
 use crate::canonical::canonical;
 use crate::conduct::address;
-use crate::config::{Allowlist, HostPattern, Job, Site, SiteKind, host_name};
+use crate::config::{Allowlist, Conduct, HostPattern, Job, Site, SiteKind, host_name};
 use crate::scope;
 use crate::store::{self, Store, UnlistedHost};
-
-/// A chain of moves that is longer than this is a loop.
-const MOST_MOVES: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -60,7 +57,8 @@ fn lacks_its_local_offer(site: &Site) -> bool {
     site.kind == SiteKind::Council && site.job == Job::Harvest && site.start.iter().all(scope::is_home)
 }
 
-/// The Local Offer's front page is named for it, not just followed by its name, and lies highest.
+/// Picks the Local Offer's front page. Inner pages often have "| Local Offer" after their own name, so a page that
+/// has the words in its own name is preferred, and then the one with the shortest path.
 fn local_offer(site: &Site, pages: Vec<(Url, String)>) -> Option<Suggestion<'_>> {
     let (url, title) = pages.into_iter().min_by_key(|(url, title)| {
         let own_name =
@@ -84,7 +82,8 @@ fn local_offer(site: &Site, pages: Vec<(Url, String)>) -> Option<Suggestion<'_>>
 
 fn moved<'a>(site: &'a Site, start: &Url, moves: &HashMap<(String, Url), Url>) -> Option<Suggestion<'a>> {
     let next = |url: &Url| moves.get(&(site.id.clone(), url.clone())).cloned();
-    let to = std::iter::successors(next(&canonical(start.clone())), next).take(MOST_MOVES).last()?;
+    let to =
+        std::iter::successors(next(&canonical(start.clone())), next).take(Conduct::MOST_REDIRECTS).last()?;
     let change = Change::of_move(start, &to)?;
     let kind = if scope::bar(site, &to).is_none() { Kind::Move } else { Kind::Host };
     Some(Suggestion { site, kind, change, evidence: format!("{start} has moved for good") })

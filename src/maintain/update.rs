@@ -1,7 +1,7 @@
 //! Takes what is new in the shipped list into a workspace's allowlist.
 //!
-//! It is a three-way merge, key by key. What differs between the edition last taken and this one is ours to bring
-//! in. What differs between that edition and the workspace is the maintainers', and wins.
+//! It is a three-way merge, key by key. The base is the shipped list as the workspace last took it. Changes in the
+//! shipped list since then are brought in, except where the maintainers have changed the same value.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -27,7 +27,7 @@ pub struct Update {
 }
 
 /// The shipped list, then and now.
-struct Editions {
+struct Releases {
     last_taken: HashMap<String, Table>,
     /// With the name of its file.
     latest: Vec<(&'static str, Table)>,
@@ -35,10 +35,10 @@ struct Editions {
 
 impl Update {
     pub fn of(path: &Path) -> Result<Self, Error> {
-        let (allowlist, editions) = (Allowlist::load(path)?, Editions::for_workspace(path)?);
+        let (allowlist, releases) = (Allowlist::load(path)?, Releases::for_workspace(path)?);
         let mut held_back = BTreeMap::new();
         loop {
-            let update = Self::without(held_back, path, &allowlist, &editions)?;
+            let update = Self::without(held_back, path, &allowlist, &releases)?;
             held_back = update.held_back.clone();
             let after = update.draft.load()?;
             for mistake in new_mistakes(&allowlist, &after) {
@@ -61,20 +61,20 @@ impl Update {
         held_back: BTreeMap<String, String>,
         path: &Path,
         allowlist: &Allowlist,
-        editions: &Editions,
+        releases: &Releases,
     ) -> Result<Self, Error> {
         let (mut draft, mut added, mut changed) = (Draft::of(path), Vec::new(), Vec::new());
         let mut revised = HashMap::new();
-        for (file, latest) in editions.latest.iter().filter(|(_, site)| !held_back.contains_key(id_of(site)))
+        for (file, latest) in releases.latest.iter().filter(|(_, site)| !held_back.contains_key(id_of(site)))
         {
             let id = id_of(latest);
-            match (allowlist.site(id), editions.last_taken.get(id)) {
+            match (allowlist.site(id), releases.last_taken.get(id)) {
                 (Some(site), Some(last))
                     if keys(last, latest).any(|key| texts(last, key) != texts(latest, key)) =>
                 {
                     revised.insert(site.id.as_str(), (site, last, latest));
                 }
-                (None, None) if editions.is_wanted(latest, allowlist) => {
+                (None, None) if releases.is_wanted(latest, allowlist) => {
                     draft.append(file, &format!("[[site]]\n{latest}"))?;
                     added.push(id.to_owned());
                 }
@@ -100,7 +100,7 @@ impl Update {
     }
 }
 
-impl Editions {
+impl Releases {
     fn for_workspace(path: &Path) -> Result<Self, Error> {
         let last_taken =
             tables(&shipped::last_taken(path)?)?.into_iter().map(|site| (id_of(&site).to_owned(), site));
@@ -129,7 +129,7 @@ fn tables(source: &Source) -> Result<Vec<Table>, Error> {
     Ok(document.get("site").and_then(Item::as_array_of_tables).into_iter().flatten().cloned().collect())
 }
 
-/// The keys of either edition of a site.
+/// The keys of either release of a site.
 fn keys<'a>(last: &'a Table, latest: &'a Table) -> impl Iterator<Item = &'a str> {
     latest.iter().chain(last.iter().filter(|(key, _)| !latest.contains_key(key))).map(|(key, _)| key)
 }
@@ -151,7 +151,7 @@ fn merge(key: &str, own: &mut Table, last: &Table, latest: &Table) -> bool {
     // With any comment on it or in it.
     let written = |site: &Table| {
         site.get_key_value(key).map(|(key, item)| {
-            words(&format!(
+            without_spaces(&format!(
                 "{}{item}",
                 key.leaf_decor().prefix().and_then(|raw| raw.as_str()).unwrap_or_default()
             ))
@@ -188,10 +188,10 @@ fn merge(key: &str, own: &mut Table, last: &Table, latest: &Table) -> bool {
     texts(own, key) != was
 }
 
-/// Our own comments on a site go out of date with it.
+/// Brings the shipped comments on a site up to date, unless the maintainers have changed them.
 fn merge_comments(own: &mut Table, last: &Table, latest: &Table) {
-    let above = |site: &Table| site.decor().prefix().and_then(|raw| raw.as_str()).map(words);
-    let beside = |site: &Table| site.decor().suffix().and_then(|raw| raw.as_str()).map(words);
+    let above = |site: &Table| site.decor().prefix().and_then(|raw| raw.as_str()).map(without_spaces);
+    let beside = |site: &Table| site.decor().suffix().and_then(|raw| raw.as_str()).map(without_spaces);
     if let Some(comment) =
         latest.decor().prefix().filter(|_| above(own) == above(last) && above(last) != above(latest))
     {
@@ -202,7 +202,6 @@ fn merge_comments(own: &mut Table, last: &Table, latest: &Table) {
     }
 }
 
-/// Text without its spacing or line endings.
-fn words(text: &str) -> String {
+fn without_spaces(text: &str) -> String {
     text.split_whitespace().collect()
 }

@@ -1,5 +1,7 @@
 //! Filler text that is the same for the same seed, and says nothing of SEND.
 
+use crate::wording::capitalised;
+
 const WORDS: &str = "about advice after agree answer apply area arrange ask before between book bring call change check \
     choose community complete confirm decide decision detail discuss during each early evidence explain find follow form \
     free group help hour include information keep letter list meet meeting month name need notice number office online \
@@ -30,13 +32,13 @@ impl Prose {
 
     /// A made-up place name.
     pub fn place(&mut self) -> String {
-        capitalised(&(0..3).map(|_| *self.pick(&SYLLABLES)).collect::<String>())
+        capitalised((0..3).map(|_| *self.pick(&SYLLABLES)).collect::<String>())
     }
 
     pub fn words(&mut self, count: usize) -> String {
         let words: Vec<&str> =
             (0..count).map(|_| self.words[self.random.usize(..self.words.len())]).collect();
-        capitalised(&words.join(" "))
+        capitalised(words.join(" "))
     }
 
     pub fn paragraphs(&mut self, count: usize) -> String {
@@ -44,9 +46,4 @@ impl Prose {
             .map(|_| format!("<p>{} in {}. {}.</p>\n", self.words(18), self.place(), self.words(22)))
             .collect()
     }
-}
-
-fn capitalised(text: &str) -> String {
-    let (first, rest) = text.split_at(text.len().min(1));
-    first.to_uppercase() + rest
 }

@@ -83,14 +83,15 @@ impl Change {
     fn of(row: &ChangeRow) -> Self {
         let (title, path) =
             (row.title.as_deref().unwrap_or_default(), row.url.splitn(4, '/').last().unwrap_or_default());
-        let is_typed = !matches!(
+        let is_statutory = !matches!(
             row.document_type,
             DocumentType::Other | DocumentType::OmbudsmanDecision | DocumentType::EhcGuidance
         );
         let is_news = NEWS.is_match(&format!("/{path}")) || NEWS.is_match(title);
-        let matter = match () {
-            () if is_news && !(is_typed && row.media.is_document()) => Some(Matter::News),
-            () => (is_typed || POLICY.is_match(title)).then_some(Matter::Policy),
+        let matter = if is_news && !(is_statutory && row.media.is_document()) {
+            Some(Matter::News)
+        } else {
+            (is_statutory || POLICY.is_match(title)).then_some(Matter::Policy)
         };
         Self {
             url: row.url.clone(),

@@ -5,17 +5,17 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::changes::{self, Change};
-use crate::config::Config;
-use crate::estate::{self, ClearedUrl, Estate, Outlook, Task, TroubleKind, TroubledUrl, Troubles};
+use crate::config::{Config, invocation};
+use crate::estate::{ClearedUrl, Estate, Outlook, Task, TroubledUrl, Troubles};
 use crate::scope::Skip;
 use crate::store::{
-    self, Delivery, FindingRow, JobStanding, Run, RunId, RunState, SiteTally, Store, Totals, Trouble, Window,
+    self, Delivery, FindingRow, JobStanding, Run, RunId, RunState, SiteTally, Store, Totals, Window,
 };
 use crate::time::Timestamp;
 
 const FINDINGS_FOR_EACH_SITE: Window = Window { skip: 0, take: 15 };
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub run: RunId,
     pub state: RunState,
@@ -43,9 +43,9 @@ pub struct Report {
     pub invocation: Option<String>,
     /// What the mail server said in refusing the report before this, or one of its recipients.
     pub last_refusal: Option<String>,
-    pub blocked: Vec<Entry>,
-    pub failed: Vec<Entry>,
-    pub cleared: Vec<Cleared>,
+    pub blocked: Vec<TroubledUrl>,
+    pub failed: Vec<TroubledUrl>,
+    pub cleared: Vec<ClearedUrl>,
     pub needs_browser: Vec<PageOfSite>,
     pub sites: Vec<SiteReport>,
     pub jobs: Vec<JobReport>,
@@ -63,27 +63,6 @@ pub struct Report {
 pub struct Fault {
     pub site: String,
     pub detail: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Entry {
-    pub site: String,
-    pub url: String,
-    pub reason: Trouble,
-    #[serde(default)]
-    pub kind: TroubleKind,
-    pub detail: String,
-    pub since: Timestamp,
-    /// It began in this run. A hold or a dead host is never new.
-    pub new: bool,
-    pub found_on: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Cleared {
-    pub site: String,
-    pub url: String,
-    pub reason: Trouble,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -139,31 +118,7 @@ impl Report {
     }
 
     fn empty(run: RunId, state: RunState, started_at: Timestamp, finished_at: Timestamp) -> Self {
-        Self {
-            run,
-            state,
-            started_at,
-            finished_at,
-            totals: Totals::default(),
-            outlook: None,
-            headline: String::new(),
-            warnings: Vec::new(),
-            alarms: Vec::new(),
-            todo: Vec::new(),
-            muted: 0,
-            suggestions: 0,
-            invocation: None,
-            last_refusal: None,
-            blocked: Vec::new(),
-            failed: Vec::new(),
-            cleared: Vec::new(),
-            needs_browser: Vec::new(),
-            sites: Vec::new(),
-            jobs: Vec::new(),
-            skipped: BTreeMap::new(),
-            faults: Vec::new(),
-            unread: 0,
-        }
+        Self { run, state, started_at, finished_at, ..Self::default() }
     }
 
     /// A site's name, or else its id.
@@ -209,7 +164,7 @@ impl Report {
         {
             (report.todo, report.muted, report.suggestions) = (last.todo, last.muted, last.suggestions);
         }
-        (report.invocation, report.last_refusal) = (Some(estate::invocation(config)), store.last_refusal()?);
+        (report.invocation, report.last_refusal) = (Some(invocation(&config.path)), store.last_refusal()?);
         report.add_troubles(&estate.troubles);
         changes::add_to(&mut report.sites, store, run.id)?;
         for standing in store.job_standings(now)?.into_iter().filter(|standing| standing.run == run.id) {
@@ -254,17 +209,13 @@ impl Report {
             troubles.blocked.iter().chain(troubles.failed.iter().filter(|url| url.met_in == self.run))
         {
             let Some(totals) = sites.get_mut(troubled.site.as_str()) else { continue };
-            let TroubledUrl { site, url, reason, kind, detail, since, is_new: new, found_on, .. } =
-                troubled.clone();
-            let (list, count) = match reason.is_block() {
+            let (list, count) = match troubled.reason.is_block() {
                 true => (&mut self.blocked, &mut totals.blocked),
                 false => (&mut self.failed, &mut totals.failed),
             };
-            list.push(Entry { site, url, reason, kind, detail, since, new, found_on });
+            list.push(troubled.clone());
             *count += 1;
         }
-        let cleared = troubles.cleared.iter().cloned();
-        self.cleared =
-            cleared.map(|ClearedUrl { site, url, reason, .. }| Cleared { site, url, reason }).collect();
+        self.cleared.clone_from(&troubles.cleared);
     }
 }

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 use std::sync::LazyLock;
+use std::time::Duration;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde::Serialize;
 use url::Url;
 
 use crate::markdown::{heading, page_at};
 use crate::store::{self, Record, Store, UrlId, Version};
 pub use crate::word_diff::Mark;
-use crate::word_diff::{self, Word, marked_words};
+use crate::word_diff::{self, FOR_A_PERSON, IN_A_CRAWL, Word, marked_words};
 
 /// Unchanged words shown on each side of a change.
 const CONTEXT: usize = 14;
@@ -89,13 +90,21 @@ impl Diff {
             return Self::of_editions(store, record, &later, later.standing.version);
         }
         match choose(&store.versions(record)?, from, to.unwrap_or(record.standing.version)) {
-            Ok((from, to)) => Self::between(store, (record.id, from), (record.id, to)).map(Ok),
+            Ok((from, to)) => Self::between(store, (record.id, from), (record.id, to), FOR_A_PERSON).map(Ok),
             Err(NoDiff::NothingEarlier(first)) => match store.earlier_editions(record)?.first() {
                 Some(earlier) => Self::of_editions(store, earlier, record, first),
                 None => Ok(Err(NoDiff::NothingEarlier(first))),
             },
             Err(why) => Ok(Err(why)),
         }
+    }
+
+    /// Two versions of `record`, compared quickly enough for the crawl's own thread. None if either has been pruned.
+    pub fn in_a_crawl(store: &Store, record: &Record, from: u32, to: u32) -> store::Result<Option<Self>> {
+        let versions = choose(&store.versions(record)?, Some(from), to).ok();
+        versions
+            .map(|(from, to)| Self::between(store, (record.id, from), (record.id, to), IN_A_CRAWL))
+            .transpose()
     }
 
     /// The edition that `record` replaces, against `record` as it now stands.
@@ -118,16 +127,20 @@ impl Diff {
             return Ok(Err(NoDiff::NoOtherEdition));
         };
         let editions = [earlier, later].map(|record| Edition { id: record.id, url: record.url.clone() });
-        Ok(Ok(Self { editions: Some(editions), ..Self::between(store, (earlier.id, from), (later.id, to))? }))
+        Ok(Ok(Self {
+            editions: Some(editions),
+            ..Self::between(store, (earlier.id, from), (later.id, to), FOR_A_PERSON)?
+        }))
     }
 
     fn between(
         store: &Store,
         (old, from): (UrlId, Version),
         (new, to): (UrlId, Version),
+        time_limit: Duration,
     ) -> store::Result<Self> {
         let (old, new) = (store.text_of(old, &from)?, store.text_of(new, &to)?);
-        let words = marked_words(&old.text, &new.text);
+        let words = marked_words(&old.text, &new.text, time_limit);
         let (words_added, words_removed) = word_diff::tally(&words);
         let (mut read_to, mut last_heading) = (0, None);
         let passages = spans(&words).into_iter().map(|(span, offset)| {
@@ -157,11 +170,18 @@ fn choose(versions: &[Version], from: Option<u32>, to: u32) -> Result<(Version, 
     Ok((from.map_or_else(earlier, find)?.clone(), later.clone()))
 }
 
-/// Words less their bold marks, with each whole link as `text <address>`.
+/// Words less their bold marks and escapes, with each link as `text <address>`. They may begin or end inside a link.
+/// The marks of footnotes and of struck-out text stay.
 fn readable(words: &str) -> String {
-    static LINK: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\[([^\[\]]*)\]\(([^ ()]+)\)").expect("a valid pattern"));
-    LINK.replace_all(words, "$1 <$2>").replace("**", "")
+    static MARK: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\]\((?<address>[^ ()]+)\)|\\(?<kept>[[:punct:]&&[^~]])|(?<note>\[\^)|\[|\*\*")
+            .expect("a valid pattern")
+    });
+    let shown = |mark: &Captures| match mark.name("address") {
+        Some(address) => format!(" <{}>", address.as_str()),
+        None => mark.name("kept").or(mark.name("note")).map_or("", |kept| kept.as_str()).to_owned(),
+    };
+    MARK.replace_all(words, shown).into_owned()
 }
 
 /// The words of each passage, and the offset of its first change.

@@ -19,7 +19,7 @@ use std::path::PathBuf;
 pub use bot_page::BotPage;
 pub use causes::Cause;
 pub use changes::{Change, Matter};
-pub use compile::{Cleared, Entry, PageOfSite, Report, SiteReport};
+pub use compile::Report;
 pub use diff::{Diff, Mark, NoDiff, Passage, Piece};
 pub use files::{folder, write_files};
 pub use letter::{Letter, todo_in_words};

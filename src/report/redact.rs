@@ -51,7 +51,7 @@ pub fn redact(store: &Store, data: &Path, hosts: &Exclusions) -> Result<(), Erro
                     .take_if(|sentence| sentence.now.iter().chain(&sentence.was).any(|text| names_one(text)));
             }
         }
-        // The files come first: were the store's copy clean and they not, a second purge would miss them.
+        // The files come first, as a purge that is run again finds its work by the store's copy.
         if folder(data, run).exists() {
             write_files(data, &report)?;
         }

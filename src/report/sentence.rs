@@ -58,7 +58,7 @@ pub(super) fn changed(old: &str, new: &str) -> Option<(Sentence, Option<Matter>)
         (words_of_those_not_in(&before, &after), words_of_those_not_in(&after, &before));
     let mut edits: Vec<Edit> = Vec::new();
     for now in added {
-        let was = likest(&now, &removed).map(|place| removed.remove(place));
+        let was = most_similar(&now, &removed).map(|place| removed.remove(place));
         edits.push(Edit::new(was.unwrap_or_default(), now));
     }
     edits.extend(removed.into_iter().map(|was| Edit::new(was, Vec::new())));
@@ -95,15 +95,15 @@ fn words_of_those_not_in<'a>(sentences: &'a [String], others: &[String]) -> Vec<
     own.into_iter().take(MOST_COMPARED).map(|sentence| sentence.split(' ').collect()).collect()
 }
 
-/// The place of the sentence that shares most words with `words`, if they share half.
-fn likest(words: &[&str], others: &[Vec<&str>]) -> Option<usize> {
+/// The index of the sentence that shares most words with `words`, if they share half.
+fn most_similar(words: &[&str], others: &[Vec<&str>]) -> Option<usize> {
     let own: HashSet<&str> = words.iter().copied().collect();
-    let likeness = |other: &Vec<&str>| {
+    let similarity = |other: &Vec<&str>| {
         200 * other.iter().filter(|word| own.contains(*word)).count() / (words.len() + other.len())
     };
-    let (place, likeness) =
-        others.iter().map(likeness).enumerate().rev().max_by_key(|(_, likeness)| *likeness)?;
-    (likeness >= 50).then_some(place)
+    let (place, similarity) =
+        others.iter().map(similarity).enumerate().rev().max_by_key(|(_, similarity)| *similarity)?;
+    (similarity >= 50).then_some(place)
 }
 
 struct Edit<'a> {
@@ -127,15 +127,14 @@ impl<'a> Edit<'a> {
         let differs = |pattern: &Regex| {
             !pattern.find_iter(&was).map(|it| it.as_str()).eq(pattern.find_iter(&now).map(|it| it.as_str()))
         };
-        match () {
-            () if differs(&MONEY) => Some(Matter::Money),
-            () if differs(&SPAN)
-                || (differs(&DATE) && (DEADLINE.is_match(&now) || DEADLINE.is_match(&was))) =>
-            {
-                Some(Matter::Deadline)
-            }
-            () if differs(&DATE) => Some(Matter::Date),
-            () => differs(&RULE).then_some(Matter::Rule),
+        if differs(&MONEY) {
+            Some(Matter::Money)
+        } else if differs(&SPAN) || (differs(&DATE) && (DEADLINE.is_match(&now) || DEADLINE.is_match(&was))) {
+            Some(Matter::Deadline)
+        } else if differs(&DATE) {
+            Some(Matter::Date)
+        } else {
+            differs(&RULE).then_some(Matter::Rule)
         }
     }
 

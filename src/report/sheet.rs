@@ -1,7 +1,7 @@
 //! `blocked.csv`: a report's blocks and failures, for a spreadsheet.
 
-use super::Error;
-use super::compile::{Entry, Report};
+use super::{Error, Report};
+use crate::estate::TroubledUrl;
 use crate::safe_text::{cell, one_line};
 
 const CUT_SHORT: &str =
@@ -9,7 +9,7 @@ const CUT_SHORT: &str =
 
 /// What is new comes first, so that it is the old that a limit of `most_bytes` cuts off.
 pub(super) fn csv(report: &Report, most_bytes: usize) -> Result<Vec<u8>, Error> {
-    let mut entries: Vec<&Entry> = report.blocked.iter().chain(&report.failed).collect();
+    let mut entries: Vec<&TroubledUrl> = report.blocked.iter().chain(&report.failed).collect();
     entries.sort_by_key(|entry| (!entry.new, !entry.reason.is_block()));
     let mut sheet = csv::Writer::from_writer(Vec::new());
     let mut write = |cells: [&str; 9]| {
@@ -17,7 +17,7 @@ pub(super) fn csv(report: &Report, most_bytes: usize) -> Result<Vec<u8>, Error> 
     };
     write(["site", "url", "reason", "detail", "since", "new", "outcome", "found_on", "kind"])?;
     let mut bytes = 0;
-    for Entry { site, url, reason, kind, detail, since, new, found_on } in entries {
+    for TroubledUrl { site, url, reason, kind, detail, since, new, found_on, .. } in entries {
         let outcome = if reason.is_block() { "blocked" } else { "failed" };
         let (detail, since, new) = (one_line(detail), since.to_string(), if *new { "yes" } else { "no" });
         let cells: [&str; 9] = [

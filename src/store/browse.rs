@@ -1,4 +1,4 @@
-//! Lists for people to look through, a window at a time. Nothing that is excluded appears in them.
+//! Lists for people to look through, a page at a time. Nothing that is excluded appears in them.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use crate::extract::MediaType;
 use crate::lifecycle::{ChangeKind, GoneReason, RunId, UrlId};
 use crate::time::Timestamp;
 
-/// A part of a long list.
+/// The rows of one page of a long list.
 #[derive(Clone, Copy, Debug)]
 pub struct Window {
     pub skip: u64,
@@ -126,9 +126,9 @@ impl Store {
         rows.into_iter().map(change).collect()
     }
 
-    /// A site's live URLs, the latest to change first, and whether each is a document.
-    pub fn live_on_site(&self, site: &str) -> Result<Vec<(UrlId, bool)>> {
-        let sql = "SELECT id, media_type IS NOT 'text/html' FROM url WHERE site = ? AND state = 'live'
+    /// A site's live URLs, the latest to change first, with the format of each.
+    pub fn live_on_site(&self, site: &str) -> Result<Vec<(UrlId, MediaType)>> {
+        let sql = "SELECT id, media_type FROM url WHERE site = ? AND state = 'live'
                    ORDER BY last_changed DESC, id";
         self.all(sql, [site], |row| row.try_into())
     }

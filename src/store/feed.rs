@@ -100,59 +100,17 @@ impl ExportRow {
         WithText { row: self, page_starts: &self.page_starts, text: &self.text }
     }
 
-    /// The fields that suit a spreadsheet.
-    pub const COLUMNS: [&str; 46] = [
-        "url",
-        "site",
-        "kind",
-        "seq",
-        "state",
-        "gone_reason",
-        "moved_to",
-        "noindex",
-        "media_type",
-        "document_type",
-        "title",
-        "text_status",
-        "text_detail",
-        "pages",
-        "created",
-        "modified",
-        "sha256",
-        "version",
-        "found_on",
-        "first_seen",
-        "last_checked",
-        "last_changed",
-        "reference",
-        "authority",
-        "category",
-        "outcome",
-        "date",
-        "summary",
-        "text",
-        "aliases",
-        "unlinked_since",
-        "unreachable_since",
-        "superseded_by",
-        "site_name",
-        "site_kind",
-        "la_code",
-        "gss_code",
-        "urn",
-        "region",
-        "school_type",
-        "tags",
-        "topics",
-        "period",
-        "language",
-        "licence",
-        "text_hash",
-    ];
+    /// The names of the fields that suit a spreadsheet, with spaces between.
+    pub const COLUMNS: &str = "url site kind seq state gone_reason moved_to noindex media_type document_type title \
+    text_status text_detail pages created modified sha256 version found_on first_seen \
+    last_checked last_changed reference authority category outcome date summary text aliases \
+    unlinked_since unreachable_since superseded_by site_name site_kind la_code gss_code urn \
+    region school_type tags topics period language licence text_hash";
 }
 
-/// `is_out` marks what is excluded, or has left the harvest or the filter: of those, only the address is told.
-/// The values are the last `seq` seen, whether a site is named, whether only live rows are wanted, and the last run seen.
+/// The query of an export. `?1` is the last `seq` seen, `?2` whether a site is named, `?3` whether only live rows are
+/// wanted, and `?4` the last run seen. `is_out` marks a row that is excluded, or has left the harvest or the filter,
+/// and so is exported with little more than its address.
 fn rows(filter: &Filter) -> String {
     let (matches, once_matched) = (condition(filter, "url"), condition(filter, "former_entry"));
     // A list of the wanted places in the feed is read in order, so no text has to be sorted.

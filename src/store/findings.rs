@@ -178,11 +178,6 @@ impl Store {
             let (site, name, job, run, visited_at, Lenient(visit), is_complete, listed_from) =
                 row.try_into()?;
             let reception = Option::map(visit, |visit: LastVisit| visit.reception);
-            let turnout = match reception {
-                Some(Reception::NoAnswer(_)) if is_complete => Turnout::NoAnswer,
-                _ if is_complete => Turnout::Answered,
-                _ => Turnout::CutShort,
-            };
             Ok(JobStanding {
                 site,
                 name,
@@ -192,7 +187,7 @@ impl Store {
                 is_blocked: reception == Some(Reception::TurnedAway),
                 trend: Vec::new(),
                 visited_at,
-                turnout,
+                turnout: Turnout::of(reception, is_complete),
                 scored_in: None,
                 listed_from,
                 listed: 0,
@@ -234,37 +229,23 @@ impl Store {
              ORDER BY finding.run DESC, rule NOT IN ('blocked', 'no_answer'), score, finding.id LIMIT ?4 OFFSET ?5"
         );
         self.all(&sql, params![site, from, now, window.take, window.skip], |row| {
-            let (
-                page,
-                url,
-                rule,
-                detail,
-                element,
-                fix,
-                job,
-                run,
-                score,
-                found_at,
-                Json(repeats),
-                open_until,
-                Lenient(versions),
-            ) = row.try_into()?;
+            let rule: Rule = row.get(2)?;
             Ok(FindingRow {
                 site: site.to_owned(),
-                url,
+                page: row.get(0)?,
+                url: row.get(1)?,
                 rule,
-                detail,
-                element,
-                wcag: Rule::wcag(rule).map(str::to_owned),
-                fix,
-                job,
-                run,
-                page_score: Option::filter(score, |_| !Rule::is_hindrance(rule)),
-                found_at,
-                repeats,
-                versions,
-                open_until,
-                page,
+                wcag: rule.wcag().map(str::to_owned),
+                detail: row.get(3)?,
+                element: row.get(4)?,
+                fix: row.get(5)?,
+                job: row.get(6)?,
+                run: row.get(7)?,
+                page_score: row.get::<_, Option<_>>(8)?.filter(|_| !rule.is_hindrance()),
+                found_at: row.get(9)?,
+                repeats: row.get::<_, Json<_>>(10)?.0,
+                open_until: row.get(11)?,
+                versions: row.get::<_, Lenient<_>>(12)?.0,
             })
         })
     }

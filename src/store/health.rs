@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use rusqlite::params;
 use url::Url;
 
-use super::tallies::IS_TROUBLE;
 use super::{Result, Store};
 use crate::lifecycle::health::Health;
 use crate::lifecycle::{RunId, Trouble, UrlId};
@@ -51,7 +50,8 @@ pub struct TroubleRow {
     pub met_in: RunId,
     /// That run did not try it, and it has met no challenge of its own.
     pub was_left_alone: bool,
-    pub is_start: bool,
+    pub admission: Admission,
+    pub is_live: bool,
     pub found_on: Option<String>,
 }
 
@@ -95,42 +95,28 @@ impl Store {
         Ok(rows.into_iter().collect())
     }
 
-    /// Every URL that is blocked or failing, by site and then by trouble.
+    /// Every URL that is blocked or failing and has no copy waiting to be read, by site and then by trouble.
     pub fn troubled_urls(&self) -> Result<Vec<TroubleRow>> {
-        let sql = format!(
-            "SELECT id, site, url, trouble, status, coalesce(detail, ''), trouble_since, trouble_run, coalesce(run, trouble_run),
-                    challenged_at IS NULL AND coalesce(last_tried, 0) < coalesce((SELECT started_at FROM run WHERE run.id = url.run), 0),
-                    admission = 'start', found_on
-             FROM url INDEXED BY url_in_trouble WHERE {IS_TROUBLE} ORDER BY site, trouble, id"
-        );
-        self.all(&sql, [], |row| {
-            let (
-                id,
-                site,
-                url,
-                trouble,
-                status,
-                detail,
-                since,
-                began_in,
-                met_in,
-                was_left_alone,
-                is_start,
-                found_on,
-            ) = row.try_into()?;
+        let sql = "SELECT id, site, url, trouble, status, coalesce(detail, ''), trouble_since, trouble_run, coalesce(run, trouble_run),
+                          challenged_at IS NULL AND coalesce(last_tried, 0) < coalesce((SELECT started_at FROM run WHERE run.id = url.run), 0),
+                          admission, state = 'live', found_on
+                   FROM url INDEXED BY url_in_trouble WHERE trouble IS NOT NULL AND outcome != 'pending'
+                   ORDER BY site, trouble, id";
+        self.all(sql, [], |row| {
             Ok(TroubleRow {
-                id,
-                site,
-                url,
-                trouble,
-                status,
-                detail,
-                since,
-                began_in,
-                met_in,
-                was_left_alone,
-                is_start,
-                found_on,
+                id: row.get(0)?,
+                site: row.get(1)?,
+                url: row.get(2)?,
+                trouble: row.get(3)?,
+                status: row.get(4)?,
+                detail: row.get(5)?,
+                since: row.get(6)?,
+                began_in: row.get(7)?,
+                met_in: row.get(8)?,
+                was_left_alone: row.get(9)?,
+                admission: row.get(10)?,
+                is_live: row.get(11)?,
+                found_on: row.get(12)?,
             })
         })
     }

@@ -58,7 +58,7 @@ pub use requests::{LoggedRequest, Route};
 pub use resources::{Compressed, Resource};
 pub use runs::{Delivery, Run, RunState, Totals};
 pub use scans::{LoggedScan, ScanLimit};
-pub use schools::{ReportLead, Unseen, UnseenPage};
+pub use schools::{Unseen, UnseenPage};
 pub use search::{Hit, MOST_COUNTED, Results};
 pub use sites::{SiteMemory, VisitRow};
 pub use suggestions::UnlistedHost;

@@ -10,11 +10,14 @@ use super::{Result, Store};
 use crate::lifecycle::RunId;
 use crate::time::Timestamp;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum RunState {
     /// Running, or interrupted and not yet resumed.
+    #[default]
     Open,
     Finished,
     /// Interrupted, and closed by a crawl that could not resume it.
@@ -164,8 +167,8 @@ impl Store {
             let sql = "UPDATE run SET state = ?, finished_at = ?, totals = ? WHERE id = ?";
             self.execute(sql, params![run.state, run.finished_at, Json(run.totals), run.id])?;
             self.execute(
-                "INSERT INTO report (run, delivery, json, format) VALUES (?, ?, ?, ?)",
-                params![run.id, delivery, Json(report), super::FORMAT_VERSION],
+                "INSERT INTO report (run, delivery, json) VALUES (?, ?, ?)",
+                params![run.id, delivery, Json(report)],
             )?;
             Ok(())
         })

@@ -6,10 +6,6 @@ use crate::catalogue::document_type::DocumentType;
 use crate::extract::MediaType;
 use crate::lifecycle::{ChangeKind, GoneReason, RunId, UrlId};
 
-/// Trouble worth telling of. What was only being explored was never known to be wanted.
-pub(super) const IS_TROUBLE: &str = "trouble IS NOT NULL AND outcome != 'pending'
-    AND (admission NOT IN ('signpost', 'plain') OR state = 'live' OR trouble IN ('challenge', 'rate_limited'))";
-
 /// One site in one run. Its changes and trouble are counted from their own lists.
 pub struct SiteTally {
     pub id: String,
@@ -70,31 +66,18 @@ impl Store {
         let mut statement = self.db.prepare(sql)?;
         let mut rows = statement.query([run])?;
         while let Some(row) = rows.next()? {
-            let (
-                id,
-                version,
-                document_type,
-                site,
-                url,
-                title,
-                media,
-                kind,
-                gone_reason,
-                words_added,
-                words_removed,
-            ) = row.try_into()?;
             take(ChangeRow {
-                id,
-                version,
-                document_type,
-                site,
-                url,
-                title,
-                media,
-                kind,
-                gone_reason,
-                words_added,
-                words_removed,
+                id: row.get(0)?,
+                version: row.get(1)?,
+                document_type: row.get(2)?,
+                site: row.get(3)?,
+                url: row.get(4)?,
+                title: row.get(5)?,
+                media: row.get(6)?,
+                kind: row.get(7)?,
+                gone_reason: row.get(8)?,
+                words_added: row.get(9)?,
+                words_removed: row.get(10)?,
             })?;
         }
         Ok(())

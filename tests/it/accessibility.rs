@@ -109,7 +109,7 @@ fn every_kind_of_page_passes_axe() {
         "/search?q=plans",
         "/search?site=x",
         "/schools?show=unlisted",
-        "/blocked?failed=true",
+        "/blocked?show=failed",
         "/nowhere",
         "/edit",
         "/edit?site=closed",

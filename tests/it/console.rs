@@ -71,7 +71,7 @@ fn it_shows_last_night_and_every_link_leads_somewhere() {
     assert_eq!(console.texts("/changes", "del, ins"), ["six", "four"]);
     assert_eq!(console.texts(&console.links("/changes", "a[href^='/diff']")[0], "del, ins"), ["six", "four"]);
     assert_eq!(console.links("/blocked?site=a", "a.name[href^=http]"), [world.web.url("/send/secret")]);
-    assert_eq!(console.links("/blocked?failed=true", "a.name[href^=http]"), [world.web.url("/send/broken")]);
+    assert_eq!(console.links("/blocked?show=failed", "a.name[href^=http]"), [world.web.url("/send/broken")]);
     assert_eq!(console.texts("/sites?sort=pages", "tbody th a")[0], "Council a");
     assert_eq!(console.texts("/sites?sort=name&order=descending&q=SCHOOL", "tbody th a")[0], "Council none");
 

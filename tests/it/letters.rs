@@ -1,7 +1,8 @@
 //! What the email leads with, and how long it gets.
 
+use gleaner::estate::TroubledUrl;
 use gleaner::practice::{Reply, link};
-use gleaner::report::{Entry, Letter, Matter, Report};
+use gleaner::report::{Letter, Matter, Report};
 
 use crate::harness::World;
 use crate::harness::mail::MailServer;
@@ -106,10 +107,10 @@ fn an_ordinary_night_for_153_councils_fits_in_80_lines() {
         .iter()
         .find(|entry| !entry.new && entry.reason == gleaner::store::Trouble::Forbidden)
         .unwrap();
-    crowded.blocked.extend(
-        (0..153)
-            .map(|number| Entry { site: format!("a-council-with-a-long-name-{number}"), ..standing.clone() }),
-    );
+    crowded.blocked.extend((0..153).map(|number| TroubledUrl {
+        site: format!("a-council-with-a-long-name-{number}"),
+        ..standing.clone()
+    }));
     assert!(Letter::new(&crowded).unwrap().text.lines().count() <= 80);
     assert!(world.stdout(&["report", "--all"]).matches("The charge is").count() > 140);
 }
@@ -121,7 +122,7 @@ fn no_night_makes_an_email_of_a_megabyte() {
     let mut report: Report = world.crawl().report;
     let (entry, task) = (report.blocked[0].clone(), report.todo[0].clone());
     let long = "é<\"=".repeat(1000);
-    let entry = |number: usize| Entry {
+    let entry = |number: usize| TroubledUrl {
         url: format!("{}{number}{long}", entry.url),
         detail: long.clone(),
         new: true,

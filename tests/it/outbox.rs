@@ -102,10 +102,7 @@ fn a_report_that_is_old_or_damaged_stops_nothing() {
     ] {
         let (world, server) = mailing();
         world.stdout(&["crawl"]);
-        world
-            .store()
-            .execute(&format!("UPDATE report SET json = {json}, delivery = 'waiting', format = 1"), [])
-            .unwrap();
+        world.store().execute(&format!("UPDATE report SET json = {json}, delivery = 'waiting'"), []).unwrap();
         assert!(world.stdout(&["report"]).contains(told));
         assert_eq!(world.json(&["report", "--json"])[0]["totals"]["new"], 4);
         world.stdout(&["crawl"]);

@@ -1,6 +1,6 @@
 //! `gleaner.toml` and the allowlist, as people type them.
 
-use gleaner::config::{Allowlist, Config, HostPattern, Job, Security, Site, Source};
+use gleaner::config::{Allowlist, Config, Every, HostPattern, Job, Security, Site, SiteKind, Source};
 
 use crate::harness::{IDENTITY, World, site};
 
@@ -24,13 +24,24 @@ fn a_mistake_names_its_file_line_and_remedy_before_any_request() {
         ),
         (
             "",
-            good.replace("council\"", "Council\""),
-            "sites.toml:4: unknown value `Council`. Did you mean `council`?",
+            good.replace("council\"", "counsil\""),
+            "sites.toml:4: unknown value `counsil`. Did you mean `council`?",
         ),
         (
             "",
             good.clone() + "hosts = [\"*.gov.uk\"]",
             "sites.toml:7: `*.gov.uk` would cover the sites of many",
+        ),
+        (
+            "[conduct]\nsites_at_once = 0",
+            good.clone(),
+            "gleaner.toml:3: 0 will not do here. Give a whole number",
+        ),
+        ("", good.replace("Council a", " "), "sites.toml:1: `a` has an empty `name`"),
+        (
+            "",
+            good.clone() + "[[excluded]]\nhost = 'gov.uk'",
+            "sites.toml:8: that would cover every site under",
         ),
         ("", good.clone() + "urn = 1.5", "sites.toml:7: 1.5 is not a code"),
         ("", good.replace("\"a\"", "“a”"), "sites.toml:2: this line has curly quotes"),
@@ -112,6 +123,29 @@ fn a_site_is_all_send_by_its_key_or_its_type() {
 
 fn config(lines: &str) -> Result<Config, gleaner::config::Error> {
     Config::parse(&Source::new("gleaner.toml".as_ref(), format!("{lines}\n{IDENTITY}")))
+}
+
+#[test]
+fn keywords_numbers_and_times_are_read_however_they_are_typed() {
+    let keys = "id = 'a'\nname = 'A'\nkind = 'School '\njob = 'MONITOR'\nevery = 'Week'\nstart = ['https://example.org/']";
+    let site: Site = toml::from_str(keys).unwrap();
+    assert_eq!((site.kind, site.job, site.every), (SiteKind::School, Job::Monitor, Some(Every::Week)));
+    for until in ["'06:00'", "'6am'", "'6.00'", "06:00:00"] {
+        let config = config(&format!("[conduct]\nsites_at_once = '4'\n[schedule]\nuntil = {until}")).unwrap();
+        assert_eq!(
+            (config.sites_at_once, config.schedule.until.unwrap().to_string()),
+            (4, "06:00:00".into())
+        );
+    }
+    assert!(config("[schedule]\nuntil = 'Monday 06:00'").is_err());
+}
+
+#[test]
+fn a_shared_suffix_typed_into_the_file_takes_nothing_out_of_the_harvest() {
+    let world = World::new();
+    world.allowlist("[[excluded]]\nhost = 'gov.uk'");
+    let mut watch = gleaner::config::ExclusionWatch::new(&world.path("sites.toml"));
+    assert!(watch.current().covering("www.example.gov.uk").is_none());
 }
 
 #[test]

@@ -48,6 +48,12 @@ fn a_move_is_suggested_to_its_end_and_accepted_in_bulk() {
     world.section_of(1);
     world.crawl();
     assert!(world.stdout(&["allowlist", "suggest"]).contains("/old has moved for good"));
+    std::fs::copy(world.path("gleaner.toml"), world.path("other.toml")).unwrap();
+    assert!(
+        world
+            .stdout(&["--config", "other.toml", "allowlist", "suggest"])
+            .contains("other.toml allowlist add a")
+    );
     world.stdout(&["allowlist", "add", "--suggested", "move"]);
     assert_eq!(
         std::fs::read_to_string(world.path("sites.toml")).unwrap(),

@@ -76,3 +76,14 @@ fn a_link_that_leads_somewhere_new_shows_both_addresses() {
     let expected = "[-Policy <https://example.org/2025.pdf>-] {+Policy <https://example.org/2026.pdf>+}\n";
     assert!(world.stdout(&["diff", &url]).ends_with(&format!("\nDeadlines\n{expected}")));
 }
+
+#[test]
+fn a_change_inside_a_link_shows_none_of_its_markup() {
+    let link = |weeks| format!("<a href='https://example.org/form'>Apply [online] in {weeks} weeks</a>");
+    let (world, url) = with_versions(&[&link("six"), &link("four")]);
+    let diff = world.stdout(&["diff", &url]);
+    assert!(
+        diff.ends_with("\nApply [online] in [-six-] {+four+} weeks <https://example.org/form>\n"),
+        "{diff}"
+    );
+}

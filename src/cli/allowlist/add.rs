@@ -55,28 +55,31 @@ fn web_address(text: &str) -> Result<Url, String> {
 pub fn run(config: &Path, path: &Path, args: Args) -> anyhow::Result<ExitCode> {
     let allowlist = Allowlist::load(path)?;
     let id = args.id.as_deref().unwrap_or_default();
-    let news = if !args.suggested.is_empty() {
-        accept(&Config::load(config)?, &allowlist, &args)?
-    } else if let Some(site) = allowlist.site(id) {
-        let files = edit::change_site(path, id, &changes_to(site, &args)?)?;
-        format!("Changed `{}`.{}", site.id, saved(&files))
-    } else {
-        let files = edit::add_site(path, &new_site(id, &allowlist, &args)?)?;
-        format!("Added `{id}`. Try it with `gleaner allowlist check --online --site {id}`.{}", saved(&files))
+    let news = match allowlist.named(id) {
+        _ if !args.suggested.is_empty() => accept(&Config::load(config)?, &allowlist, &args)?,
+        Ok(site) => {
+            let files = edit::change_site(path, id, &changes_to(site, &args)?)?;
+            format!("Changed `{}`.{}", site.id, saved(&files))
+        }
+        Err(unknown) => {
+            let advice = || Usage(format!("{unknown} To add a new one, give --name, --kind and --start."));
+            let files = edit::add_site(path, &new_site(id, &args).ok_or_else(advice)?)?;
+            format!(
+                "Added `{id}`. Try it with `gleaner allowlist check --online --site {id}`.{}",
+                saved(&files)
+            )
+        }
     };
     print(&news)?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn new_site(id: &str, allowlist: &Allowlist, args: &Args) -> Result<NewSite, Usage> {
-    let (Some(name), Some(kind), [_, ..]) = (&args.name, args.kind, &args.start[..]) else {
-        let unknown = allowlist.no_such_site(id);
-        return Err(Usage(format!("{unknown} To add a new one, give --name, --kind and --start.")));
-    };
-    Ok(NewSite {
+fn new_site(id: &str, args: &Args) -> Option<NewSite> {
+    args.start.first()?;
+    Some(NewSite {
         id: id.to_owned(),
-        name: name.clone(),
-        kind,
+        name: args.name.clone()?,
+        kind: args.kind?,
         job: args.job.unwrap_or_default(),
         start: args.start.clone(),
         hosts: args.hosts.clone(),
@@ -112,6 +115,7 @@ fn accept(config: &Config, allowlist: &Allowlist, args: &Args) -> anyhow::Result
             && args.id.as_ref().is_none_or(|id| id.eq_ignore_ascii_case(&suggestion.site.id))
     });
     let files = edit::accept(&config.allowlist, &found)?;
-    let done: String = found.iter().map(|found| found.change.command(&found.site.id) + "\n").collect();
+    let done: String =
+        found.iter().map(|found| found.change.command(&config.path, &found.site.id) + "\n").collect();
     Ok(format!("{done}Suggestions accepted: {}.{}", found.len(), saved(&files)))
 }

@@ -84,7 +84,7 @@ async fn probe(
     while let Some(probes) = visits.next().await {
         for Probe { site, start, verdict, detail, remedy } in probes? {
             *counts.entry(verdict).or_default() += 1;
-            let command = remedy.map(|change| change.command(&site.id));
+            let command = remedy.map(|change| change.command(&config.path, &site.id));
             if as_json {
                 print_json(
                     &json!({ "site": site.id, "url": start, "verdict": verdict, "detail": detail, "command": command }),

@@ -8,7 +8,7 @@ use crate::cli::exit::Usage;
 use crate::cli::output::print;
 use crate::config::{Allowlist, HostPattern};
 use crate::maintain::register::{self, School};
-use crate::maintain::schools::{Import, Reason, Selection};
+use crate::maintain::schools::{Import, Reason, SchoolFilter};
 
 /// More schools than this, skipped for one reason, are listed only when asked for.
 const MOST_NAMED: usize = 20;
@@ -41,9 +41,12 @@ pub struct Args {
 pub fn run(path: &Path, args: Args) -> anyhow::Result<ExitCode> {
     let allowlist = Allowlist::load(path)?;
     let register = register::read(&args.file)?;
-    let selection =
-        Selection { authorities: args.authorities, types: args.types, document_hosts: args.document_hosts };
-    let import = Import::of(&register, &selection, &allowlist).map_err(Usage)?;
+    let filter = SchoolFilter {
+        authorities: args.authorities,
+        types: args.types,
+        document_hosts: args.document_hosts,
+    };
+    let import = Import::of(&register, &filter, &allowlist).map_err(Usage)?;
     let counts = format!("{} of {} schools", import.added.len(), register.len());
     let filling = match import.filled_in.len() {
         0 => String::new(),

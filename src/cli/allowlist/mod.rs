@@ -50,5 +50,5 @@ pub async fn run(config: &Path, args: Args) -> anyhow::Result<ExitCode> {
 
 /// A further line for each file that was written.
 fn saved(files: &[PathBuf]) -> String {
-    files.iter().map(|file| format!("\nSaved {}.", file.display())).collect()
+    crate::maintain::edit::saved(files, '\n')
 }

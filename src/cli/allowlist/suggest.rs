@@ -45,7 +45,7 @@ pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
     for (kind, heading) in HEADINGS {
         let of_kind = found.iter().filter(|suggestion| suggestion.kind == kind);
         for (place, Suggestion { site, change, evidence, .. }) in of_kind.enumerate() {
-            let command = change.command(&site.id);
+            let command = change.command(&config.path, &site.id);
             if args.json {
                 print_json(
                     &json!({ "site": site.id, "kind": kind, "evidence": evidence, "command": command }),

@@ -77,11 +77,8 @@ impl Heard {
                 let absence = if response.status == 410 { Absence::Gone } else { Absence::NotFound };
                 return Ok(Self::Event(Event::Missing { absence, detail: response.status_line() }));
             }
-            401 | 407 => Trouble::LoginRequired,
-            403 | 451 => Trouble::Forbidden,
-            429 => Trouble::RateLimited,
             503 if response.header("retry-after").is_some() => Trouble::RateLimited,
-            _ => Trouble::HttpError,
+            status => Trouble::of_status(status).unwrap_or(Trouble::HttpError),
         };
         let asked = response.header("retry-after").map(|value| format!("; Retry-After: {value:.40}"));
         let detail = response.status_line() + &asked.unwrap_or_default();

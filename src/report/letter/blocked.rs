@@ -2,33 +2,35 @@
 
 use super::Room;
 use super::outline::{Group, Line, Section};
-use crate::estate::TroubleKind;
-use crate::report::{Cause, Cleared, Entry, Report};
+use crate::estate::{ClearedUrl, TroubleKind, TroubledUrl};
+use crate::report::{Cause, Report};
 use crate::store::Trouble;
 
 /// More hosts than this coming back at once is the end of an outage, and not news of each.
 const MOST_REVIVALS_LISTED: usize = 10;
 
 pub(super) fn section(report: &Report, room: Room) -> Section {
-    let (mut new, standing): (Vec<&Entry>, Vec<&Entry>) = report.blocked.iter().partition(|entry| entry.new);
+    let (mut new, old): (Vec<&TroubledUrl>, Vec<&TroubledUrl>) =
+        report.blocked.iter().partition(|entry| entry.new);
     // Walls come before robots.txt, as the web team can do something about them.
     new.sort_by_key(|entry| entry.reason);
-    let causes: Vec<&[&Entry]> = new.chunk_by(|a, b| a.reason == b.reason).collect();
-    let mut groups: Vec<Group> = causes.iter().map(|entries| newly(report, entries, room.news)).collect();
+    let causes: Vec<&[&TroubledUrl]> = new.chunk_by(|a, b| a.reason == b.reason).collect();
+    let mut groups: Vec<Group> =
+        causes.iter().map(|entries| new_blocks(report, entries, room.news)).collect();
     groups.extend(cleared(report, room));
 
     let is_by_robots =
-        |entry: &Entry| matches!(entry.reason, Trouble::RobotsDisallowed | Trouble::RobotsUnavailable);
-    let standing_kinds = [
+        |entry: &TroubledUrl| matches!(entry.reason, Trouble::RobotsDisallowed | Trouble::RobotsUnavailable);
+    let old_kinds = [
         ("Still blocked by walls", TroubleKind::Refusal, false),
         ("Still blocked by robots.txt", TroubleKind::Refusal, true),
         ("Left alone by us, behind a wall", TroubleKind::Hold, false),
         ("On hosts that are down", TroubleKind::DeadHost, true),
     ];
-    for (heading, kind, by_robots) in standing_kinds {
-        let entries = standing.iter().filter(|entry| entry.kind == kind && is_by_robots(entry) == by_robots);
+    for (heading, kind, by_robots) in old_kinds {
+        let entries = old.iter().filter(|entry| entry.kind == kind && is_by_robots(entry) == by_robots);
         // The to-do list has named the sites that are down.
-        let most = if kind == TroubleKind::DeadHost { room.examples } else { room.standing };
+        let most = if kind == TroubleKind::DeadHost { room.examples } else { room.old_blocks };
         groups.extend(Group::of_counts(heading, entries.map(|entry| entry.site.as_str()), most));
     }
     if report.totals.blocked > report.blocked.len() as u64 {
@@ -42,10 +44,11 @@ pub(super) fn section(report: &Report, room: Room) -> Section {
     Section { title: "Blocked", summary, groups }
 }
 
-/// Where there is no room for all, each site has its turn before any has another.
-fn newly(report: &Report, entries: &[&Entry], most: usize) -> Group {
+/// New blocks with one cause. If they must be cut, every site keeps one line before any keeps two.
+fn new_blocks(report: &Report, entries: &[&TroubledUrl], most: usize) -> Group {
     let by_site = entries.chunk_by(|a, b| a.site == b.site);
-    let mut in_turn: Vec<(usize, &&Entry)> = by_site.flat_map(|entries| entries.iter().enumerate()).collect();
+    let mut in_turn: Vec<(usize, &&TroubledUrl)> =
+        by_site.flat_map(|entries| entries.iter().enumerate()).collect();
     in_turn.sort_by_key(|(turn, _)| *turn);
     in_turn.truncate(most);
     in_turn.sort_by(|(_, a), (_, b)| a.site.cmp(&b.site));
@@ -64,11 +67,11 @@ fn newly(report: &Report, entries: &[&Entry], most: usize) -> Group {
 
 fn cleared(report: &Report, room: Room) -> impl Iterator<Item = Group> {
     let cleared = &report.cleared;
-    let is_revival = |entry: &Cleared| entry.reason == Trouble::RobotsUnavailable;
+    let is_revival = |entry: &ClearedUrl| entry.reason == Trouble::RobotsUnavailable;
     let is_end_of_outage = cleared.iter().filter(|entry| is_revival(entry)).count() > MOST_REVIVALS_LISTED;
-    let (folded, listed): (Vec<&Cleared>, Vec<&Cleared>) =
+    let (folded, listed): (Vec<&ClearedUrl>, Vec<&ClearedUrl>) =
         cleared.iter().partition(|entry| is_end_of_outage && is_revival(entry));
-    let line = |entry: &&Cleared| {
+    let line = |entry: &&ClearedUrl| {
         Line::new(
             report.name_of(&entry.site),
             Some(&entry.url),

@@ -6,7 +6,7 @@ use super::outline::{Group, Line, Section, clipped};
 use crate::report::{Change, Report, Sentence};
 use crate::store::{ChangeKind, GoneReason};
 
-/// A site's further changes wait until every other site's like have been listed.
+/// A site's changes after these are listed only once every other site has had its first few.
 const FIRST_FOR_EACH_SITE: usize = 3;
 
 pub(super) fn section(report: &Report, most: usize) -> Section {

@@ -22,8 +22,8 @@ const MOST_LINES: usize = 80;
 struct Room {
     /// Tasks, and new and cleared blocks. These are cut only to keep the email deliverable.
     news: usize,
-    /// Sites with a count of standing blocks, in each list.
-    standing: usize,
+    /// Sites with a count of old blocks, in each list.
+    old_blocks: usize,
     /// Sites that are named as examples, when many have the same news.
     examples: usize,
     changes: usize,
@@ -35,7 +35,7 @@ impl Room {
     const ALL: usize = usize::MAX;
     const FOR_ALL: Self = Self {
         news: Self::ALL,
-        standing: Self::ALL,
+        old_blocks: Self::ALL,
         examples: Self::ALL,
         changes: Self::ALL,
         others: Self::ALL,
@@ -43,7 +43,7 @@ impl Room {
     const EXAMPLES: usize = 10;
 }
 
-/// The room for standing blocks, changes and other lists, tried in turn until the letter fits.
+/// The room for old blocks, changes and other lists, tried in turn until the letter fits.
 const SHARES: [[usize; 3]; 11] = [
     [200, 30, 30],
     [200, 20, 8],
@@ -86,8 +86,8 @@ impl Letter {
     pub fn new(report: &Report) -> Result<Self, Error> {
         let mut news = 500;
         loop {
-            let view = |[standing, changes, others]: [usize; 3]| {
-                View::new(report, Room { news, standing, examples: Room::EXAMPLES, changes, others })
+            let view = |[old_blocks, changes, others]: [usize; 3]| {
+                View::new(report, Room { news, old_blocks, examples: Room::EXAMPLES, changes, others })
             };
             let fitting = SHARES.into_iter().map(view).find(|view| view.text().lines().count() <= MOST_LINES);
             let letter = fitting.unwrap_or_else(|| view(SHARE_ON_A_BAD_NIGHT)).letter()?;

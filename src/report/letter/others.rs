@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::outline::{Group, Line, Section};
+use crate::estate::TroubledUrl;
 use crate::report::compile::JobReport;
-use crate::report::{Cause, Entry, Report};
+use crate::report::{Cause, Report};
 
 /// A list of counts always has room for so many sites.
 const LEAST_COUNTS: usize = 6;
@@ -16,12 +17,12 @@ pub(super) fn sections(report: &Report, most: usize) -> impl Iterator<Item = Sec
 }
 
 fn failed(report: &Report, most: usize) -> Option<Section> {
-    let mut entries: Vec<&Entry> = report.failed.iter().collect();
+    let mut entries: Vec<&TroubledUrl> = report.failed.iter().collect();
     entries.sort_by_key(|entry| entry.reason);
     let causes = || {
         entries.chunk_by(|a, b| a.reason == b.reason).map(|entries| (Cause::from(entries[0].reason), entries))
     };
-    let line = |entry: &&Entry| Line::new(report.name_of(&entry.site), Some(&entry.url), &entry.detail);
+    let line = |entry: &&TroubledUrl| Line::new(report.name_of(&entry.site), Some(&entry.url), &entry.detail);
     let mut summary = format!("{}, whose last good copies stay", entries.len());
     let groups = if entries.len() <= most {
         causes()
@@ -31,7 +32,7 @@ fn failed(report: &Report, most: usize) -> Option<Section> {
             })
             .collect()
     } else if causes().count() <= most {
-        let counts = |(cause, entries): (Cause, &[&Entry])| {
+        let counts = |(cause, entries): (Cause, &[&TroubledUrl])| {
             Group::of_counts(
                 cause.name,
                 entries.iter().map(|entry| entry.site.as_str()),

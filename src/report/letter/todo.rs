@@ -5,8 +5,9 @@ use super::outline::{Group, Line, Section, clipped};
 use crate::estate::Task;
 use crate::lifecycle::health::Health;
 use crate::time::{DAY, Timestamp};
+use crate::wording::capitalised;
 
-/// A longer command comes from an address that no site really has.
+/// A command holds addresses that a site gave. A longer one is left out, as it cannot be clipped.
 const LONGEST_COMMAND: usize = 2500;
 
 pub(super) struct List<'a> {
@@ -44,9 +45,11 @@ impl List<'_> {
                 None => alike.push((task.health, task.advice(), vec![line(task, now)])),
             }
         }
-        groups.extend(alike.into_iter().map(|(health, advice, lines)| {
-            let word = <&str>::from(health);
-            Group { heading: word[..1].to_uppercase() + &word[1..], advice, lines, ..Group::default() }
+        groups.extend(alike.into_iter().map(|(health, advice, lines)| Group {
+            heading: capitalised(health),
+            advice,
+            lines,
+            ..Group::default()
         }));
         groups.extend((tasks.len() > room).then(|| Group { more: tasks.len() - room, ..Group::default() }));
         let note = |heading| Group { heading, ..Group::default() };
@@ -69,7 +72,7 @@ impl List<'_> {
         Section { title: "To do", summary: need + &muted, groups }
     }
 
-    /// A site that was lost before our own outage keeps its line.
+    /// When our own network failed, if it has. A site that was down before then keeps its own line.
     fn outage_began(&self) -> Option<Timestamp> {
         let down = self.tasks.iter().filter(|task| self.is_outage && task.health == Health::Down);
         let mut since: Vec<Timestamp> = down.map(|task| task.since).collect();

@@ -1,6 +1,5 @@
 -- From format 1 to format 2. schema.sql explains the new columns.
 
-ALTER TABLE report ADD COLUMN format INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE visit ADD COLUMN fault TEXT;
 ALTER TABLE store DROP COLUMN has_ocr;
 ALTER TABLE store ADD COLUMN key_version INTEGER NOT NULL DEFAULT 0;

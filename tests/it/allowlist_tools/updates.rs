@@ -7,8 +7,8 @@ use gleaner::config::{Allowlist, Site, SiteKind};
 
 use crate::harness::{IDENTITY, World, site};
 
-const COUNCILS: &str = include_str!("../../../src/maintain/first_edition/councils.toml");
-const NATIONAL: &str = include_str!("../../../src/maintain/first_edition/national.toml");
+const COUNCILS: &str = include_str!("../../../src/maintain/first_release/councils.toml");
+const NATIONAL: &str = include_str!("../../../src/maintain/first_release/national.toml");
 
 fn sites_in(path: &std::path::Path) -> BTreeMap<String, Site> {
     let sites = Allowlist::load(path).unwrap().sites.into_iter();
@@ -45,7 +45,7 @@ fn the_shipped_list_has_each_councils_codes_and_domain_and_the_law_as_it_stands(
 }
 
 #[test]
-fn an_untouched_first_edition_becomes_the_shipped_list() {
+fn an_untouched_first_release_becomes_the_shipped_list() {
     let world = World::new();
     fs::write(world.path("gleaner.toml"), IDENTITY).unwrap();
     fs::create_dir(world.path("allowlist")).unwrap();

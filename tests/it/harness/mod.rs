@@ -264,7 +264,7 @@ impl Night {
     }
 }
 
-fn listed(entries: &[gleaner::report::Entry]) -> Vec<String> {
+fn listed(entries: &[gleaner::estate::TroubledUrl]) -> Vec<String> {
     let mut lines: Vec<String> =
         entries.iter().map(|entry| format!("{} {}", entry.reason, target(&entry.url))).collect();
     lines.sort();

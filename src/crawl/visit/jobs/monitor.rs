@@ -215,7 +215,7 @@ fn text_change(cx: SiteContext, record: &Record, from: u32, to: u32) -> Result<D
         let pieces = passage.pieces.iter().filter(|piece| piece.mark != mark);
         pieces.map(|piece| format!("{} ", piece.text)).collect()
     };
-    let passages = Diff::of(cx.store, record, Some(from), Some(to))?.map(|diff| diff.passages);
+    let passages = Diff::in_a_crawl(cx.store, record, from, to)?.map(|diff| diff.passages);
     let wordings: Vec<_> = (passages.iter().flatten())
         .map(|passage| (without(passage, Mark::Added), without(passage, Mark::Removed)))
         .collect();

@@ -14,7 +14,7 @@ use super::output::{print, print_json, roughly, table, tell};
 use super::progress::Progress;
 use crate::config::{Config, parse_time_of_day};
 use crate::crawl::{self, Finished, Options, Surroundings};
-use crate::estate::Task;
+use crate::estate::TodoItem;
 use crate::fetch::Network;
 use crate::plan::schedule::next_time_of_day;
 use crate::report::{self, Report};
@@ -147,8 +147,9 @@ pub fn summary(config: &Config, report: &Report) -> String {
         lines.push(format!("Links skipped: {}", counts.collect::<Vec<_>>().join(", ")));
     }
     lines.extend(report.warnings.iter().map(|warning| format!("Alarm: {}", one_line(warning))));
-    let is_in_run = |task: &&Task| report.sites.binary_search_by(|site| site.site.cmp(&task.site)).is_ok();
-    for Task { site, health, detail, command, .. } in report.todo.iter().filter(is_in_run) {
+    let is_in_run =
+        |task: &&TodoItem| report.sites.binary_search_by(|site| site.site.cmp(&task.site)).is_ok();
+    for TodoItem { site, health, detail, command, .. } in report.todo.iter().filter(is_in_run) {
         lines.push(format!("To do: {site} is {health}: {}", one_line(detail)));
         lines.extend(command.iter().map(|command| format!("  {command}")));
     }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use super::exit::Usage;
 use super::harvest;
 use super::output::{print, print_json, table, tell};
-use super::paint::{Ink, Painted};
+use super::styled::{Highlight, StyledText};
 use crate::canonical::canonical;
 use crate::config::{Config, WebAddress};
 use crate::report::{Diff, Mark, NoDiff};
@@ -133,31 +133,34 @@ pub fn diff(config: &Config, args: &DiffArgs) -> anyhow::Result<ExitCode> {
 }
 
 /// The marks are there in colour too, for those who cannot tell red from green.
-fn in_words(record: &Record, diff: &Diff) -> Painted {
+fn in_words(record: &Record, diff: &Diff) -> StyledText {
     let [from, to] =
         [&diff.from, &diff.to].map(|version| format!("{} ({})", version.number, version.fetched_at.day()));
-    let mut text = Painted::for_stdout();
+    let mut text = StyledText::for_stdout();
     let (url, compared) = match &diff.editions {
         Some([earlier, later]) => (&later.url, format!("Replaces {}", earlier.url)),
         None => (&record.url, format!("Version {from} to {to}")),
     };
-    text.add(Ink::Bold, url.as_str());
-    text.add(Ink::Plain, &format!("\n{compared}: +{} -{} words\n", diff.words_added, diff.words_removed));
+    text.add(Highlight::Bold, url.as_str());
+    text.add(
+        Highlight::Plain,
+        &format!("\n{compared}: +{} -{} words\n", diff.words_added, diff.words_removed),
+    );
     if diff.passages.is_empty() && diff.from.sha256 != diff.to.sha256 {
-        text.add(Ink::Plain, "The files differ, but not in any words that could be read.\n");
+        text.add(Highlight::Plain, "The files differ, but not in any words that could be read.\n");
     }
     for passage in &diff.passages {
-        text.add(Ink::Bold, format!("\n@@ {}", passage.place()).trim_end());
+        text.add(Highlight::Bold, format!("\n@@ {}", passage.place()).trim_end());
         let mut before = "\n";
         for piece in &passage.pieces {
-            text.add(Ink::Plain, std::mem::replace(&mut before, piece.then));
+            text.add(Highlight::Plain, std::mem::replace(&mut before, piece.then));
             match piece.mark {
-                Mark::Same => text.add(Ink::Plain, &piece.text),
-                Mark::Removed => text.add(Ink::Red, &format!("[-{}-]", piece.text)),
-                Mark::Added => text.add(Ink::Green, &format!("{{+{}+}}", piece.text)),
+                Mark::Same => text.add(Highlight::Plain, &piece.text),
+                Mark::Removed => text.add(Highlight::Red, &format!("[-{}-]", piece.text)),
+                Mark::Added => text.add(Highlight::Green, &format!("{{+{}+}}", piece.text)),
             }
         }
-        text.add(Ink::Plain, "\n");
+        text.add(Highlight::Plain, "\n");
     }
     text
 }

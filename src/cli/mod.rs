@@ -19,7 +19,6 @@ mod history;
 mod init;
 mod logging;
 mod output;
-mod paint;
 mod progress;
 mod purge;
 mod relay;
@@ -30,6 +29,7 @@ mod schedule;
 mod search;
 mod serve;
 mod status;
+mod styled;
 mod todo;
 mod upkeep;
 

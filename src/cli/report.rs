@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use super::exit::Usage;
 use super::output::{print, print_json, tell};
 use crate::config::{Config, Email};
-use crate::report::{self, Letter, Mailing, Report};
+use crate::report::{self, Digest, Mailing, Report};
 use crate::store::{Delivery, RunId, Store};
 use crate::wording::counted;
 
@@ -63,8 +63,8 @@ pub async fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
     if args.json {
         print_json(&report)?;
     } else if !args.send {
-        let letter = if args.all { Letter::whole(&report)? } else { Letter::new(&report)? };
-        print(&letter.text)?;
+        let digest = if args.all { Digest::whole(&report)? } else { Digest::new(&report)? };
+        print(&digest.text)?;
     }
     Ok(ExitCode::SUCCESS)
 }

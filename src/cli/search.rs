@@ -6,7 +6,7 @@ use super::exit::Usage;
 use super::filter::FilterArgs;
 use super::harvest;
 use super::output::{print_json, tell};
-use super::paint::{Ink, Painted};
+use super::styled::{Highlight, StyledText};
 use crate::catalogue::document_type::DocumentType;
 use crate::config::Config;
 use crate::safe_text::one_line;
@@ -71,17 +71,17 @@ fn summary(Results { hits, count, has_more, hidden_by }: &Results) -> Option<Str
     }
 }
 
-fn in_words(hit: &Hit) -> Painted {
+fn in_words(hit: &Hit) -> StyledText {
     let mut facts = vec![hit.site.clone()];
     facts.extend((hit.document_type != DocumentType::Other).then(|| hit.document_type.label().to_owned()));
     facts.extend(hit.page.map(|page| format!("page {page}")));
     facts.extend((hit.sites > 1).then(|| format!("on {} sites", hit.sites)));
-    let mut text = Painted::for_stdout();
-    text.add(Ink::Bold, &one_line(hit.title.as_deref().unwrap_or("(no title)")));
-    text.add(Ink::Plain, &format!(" ({})\n  {}\n  ", facts.join(", "), hit.url));
+    let mut text = StyledText::for_stdout();
+    text.add(Highlight::Bold, &one_line(hit.title.as_deref().unwrap_or("(no title)")));
+    text.add(Highlight::Plain, &format!(" ({})\n  {}\n  ", facts.join(", "), hit.url));
     for (words, is_match) in &hit.snippet.parts {
-        text.add(if *is_match { Ink::Bold } else { Ink::Plain }, words);
+        text.add(if *is_match { Highlight::Bold } else { Highlight::Plain }, words);
     }
-    text.add(Ink::Plain, "\n\n");
+    text.add(Highlight::Plain, "\n\n");
     text
 }

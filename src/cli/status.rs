@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::output::{print, print_json, table};
 use crate::config::{Allowlist, Config, invocation};
-use crate::estate::{Estate, Outlook, Standing, Task};
+use crate::estate::{Estate, Outlook, SiteStatus, TodoItem};
 use crate::report::todo_in_words;
 use crate::store::{Run, RunId, RunState, Store, Totals};
 use crate::time::{Clock, Timestamp};
@@ -26,9 +26,9 @@ struct Status<'a> {
     last_run: Option<LastRun>,
     undelivered_reports: Vec<RunId>,
     last_refusal: Option<String>,
-    todo: Vec<Task>,
+    todo: Vec<TodoItem>,
     suggestions: usize,
-    sites: &'a [Standing],
+    sites: &'a [SiteStatus],
 }
 
 #[derive(Serialize)]
@@ -45,11 +45,11 @@ pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
     let (allowlist, now) = (Allowlist::load(&config.allowlist)?, Clock::system().now());
     let store = Store::open_if_made(&config.data)?.map_or_else(Store::empty, Ok)?;
     let estate = Estate::survey(config, &allowlist, &store, now)?;
-    let outlook = estate.night.outlook;
+    let outlook = estate.assessment.outlook;
     let status = Status {
         outlook,
-        headline: &estate.night.headline,
-        last_run: estate.night.run.as_ref().map(|run| last_run(&store, run, outlook)).transpose()?,
+        headline: &estate.assessment.headline,
+        last_run: estate.assessment.run.as_ref().map(|run| last_run(&store, run, outlook)).transpose()?,
         undelivered_reports: store.outbox()?,
         last_refusal: store.last_refusal()?,
         todo: estate.todo(),
@@ -104,7 +104,7 @@ fn opening(status: &Status) -> String {
     text
 }
 
-fn sites(sites: &[Standing]) -> String {
+fn sites(sites: &[SiteStatus]) -> String {
     let day = |moment: Option<Timestamp>, otherwise: &str| {
         moment.map_or_else(|| otherwise.to_owned(), Timestamp::day)
     };

@@ -8,7 +8,7 @@ use anyhow::bail;
 use super::exit::{self, Usage};
 use super::output::print;
 use crate::config::Config;
-use crate::store::{self, Store, Verdict};
+use crate::store::{self, Store, Verification};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  gleaner backup /srv/backups/gleaner-$(date +%F).sqlite")]
@@ -43,7 +43,7 @@ pub fn backup(config: &Config, args: &BackupArgs) -> anyhow::Result<ExitCode> {
 }
 
 pub fn verify(config: &Config) -> anyhow::Result<ExitCode> {
-    let Verdict { bodies, bytes, faults } = Store::open(&config.data)?.verify();
+    let Verification { bodies, bytes, faults } = Store::open(&config.data)?.verify();
     if faults.is_empty() {
         print(&format!(
             "The store is sound. Bodies that match their hashes: {bodies} ({}).",

@@ -10,9 +10,9 @@ use super::health::tag;
 use super::links::{Figure, Figures, Href, PageNumber, Pager};
 use super::wording::{number, with_code};
 use super::{Page, Result, Tab, View};
-use crate::estate::{ClearedUrl, Standing, TroubleCounts, TroubleKind, TroubledUrl, Troubles};
+use crate::estate::{ClearedUrl, SiteStatus, TroubleCounts, TroubleKind, TroubledUrl, Troubles};
 use crate::report::Cause;
-use crate::store::{Listed, Trouble, UrlId};
+use crate::store::{Trouble, UrlId, UrlSummary};
 
 const URLS_TO_A_PAGE: u64 = 200;
 /// Where several sites are listed, each one's further URLs are folded away.
@@ -118,14 +118,14 @@ impl Entry<'_> {
 #[template(path = "console/templates/blocked_url.html")]
 struct Row<'a> {
     entry: Entry<'a>,
-    of: Listed,
+    of: UrlSummary,
 }
 
 impl askama::filters::HtmlSafe for Row<'_> {}
 
 /// One site's part of this page of the list.
 struct Group<'a> {
-    site: &'a Standing,
+    site: &'a SiteStatus,
     figures: Vec<Figure>,
     rows: Vec<Row<'a>>,
     folded: Vec<Row<'a>>,
@@ -151,7 +151,7 @@ struct Blocked<'a> {
     figures: Figures,
     reasons: BTreeMap<Trouble, u64>,
     groups: Vec<Group<'a>>,
-    cleared: Vec<Listed>,
+    cleared: Vec<UrlSummary>,
     pager: Pager,
 }
 
@@ -184,7 +184,8 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
     let paged = list.with("reason", query.reason.map_or("", Into::into));
     let pager = Pager::of_size(URLS_TO_A_PAGE, &paged, query.page, entries.len() as u64);
 
-    let sites: HashMap<&str, &Standing> = estate.sites.iter().map(|site| (site.id.as_str(), site)).collect();
+    let sites: HashMap<&str, &SiteStatus> =
+        estate.sites.iter().map(|site| (site.id.as_str(), site)).collect();
     let mut groups = Vec::new();
     for entries in pager.cut(entries).chunk_by(|a, b| a.site == b.site) {
         let Some(site) = sites.get(entries[0].site) else { continue };
@@ -192,7 +193,7 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
     }
     let cleared =
         of_site(List::Cleared).into_iter().take(if shown == List::Blocked { CLEARED_BESIDE } else { 0 });
-    let cleared = cleared.map(|entry| view.store.listed(entry.id)).collect::<Result<_, _>>()?;
+    let cleared = cleared.map(|entry| view.store.url_summary(entry.id)).collect::<Result<_, _>>()?;
     let (title, meaning) = shown.title_and_meaning();
     let page = Blocked {
         meaning,
@@ -211,12 +212,12 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
 impl<'a> Group<'a> {
     fn of(
         view: &View,
-        site: &'a Standing,
+        site: &'a SiteStatus,
         entries: &[Entry<'a>],
         shown: List,
         is_one_of_many: bool,
     ) -> Result<Self> {
-        let row = |&entry: &Entry<'a>| Ok(Row { entry, of: view.store.listed(entry.id)? });
+        let row = |&entry: &Entry<'a>| Ok(Row { entry, of: view.store.url_summary(entry.id)? });
         let mut rows = entries.iter().map(row).collect::<Result<Vec<_>>>()?;
         let is_long = is_one_of_many && rows.len() > URLS_IN_VIEW + 1;
         let folded = if is_long { rows.split_off(URLS_IN_VIEW) } else { Vec::new() };

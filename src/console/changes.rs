@@ -12,7 +12,7 @@ use super::wording::{capitalised, counted, described, number};
 use super::{Error, Page, Result, Tab, View};
 use crate::catalogue::document_type::DocumentType;
 use crate::report::{Diff, Mark, Passage};
-use crate::store::{ChangeFilter, ChangeKind, Listed, ListedChange, Run, RunId, Store, UrlId};
+use crate::store::{ChangeFilter, ChangeKind, ChangeSummary, Run, RunId, Store, UrlId, UrlSummary};
 
 const CHANGES_TO_A_PAGE: u64 = 25;
 const RUNS_OFFERED: i64 = 60;
@@ -25,19 +25,19 @@ const LONGEST_PIECE_PREVIEWED: usize = 240;
 #[derive(Template)]
 #[template(path = "console/templates/change_list.html")]
 pub struct ChangeList {
-    rows: Vec<(ListedChange, Option<OtherEdition>, Option<Passage>)>,
+    rows: Vec<(ChangeSummary, Option<OtherEdition>, Option<Passage>)>,
 }
 
 /// The edition that a new text replaces, or that has taken the place of one that is gone.
 struct OtherEdition {
     relation: &'static str,
-    other: Listed,
+    other: UrlSummary,
     /// The earlier of the two, if both are still kept to compare.
     compared_from: Option<UrlId>,
 }
 
 impl OtherEdition {
-    fn of(store: &Store, change: &ListedChange) -> Result<Option<Self>> {
+    fn of(store: &Store, change: &ChangeSummary) -> Result<Option<Self>> {
         let record = store.record(change.of.id)?;
         let (relation, other) = match change.kind {
             ChangeKind::New => ("Replaces", store.earlier_editions(&record)?.into_iter().next()),
@@ -47,7 +47,11 @@ impl OtherEdition {
         let Some(other) = other else { return Ok(None) };
         let is_kept = !store.versions(&record)?.is_empty() && !store.versions(&other)?.is_empty();
         let earlier = if change.kind == ChangeKind::New { other.id } else { record.id };
-        Ok(Some(Self { relation, other: store.listed(other.id)?, compared_from: is_kept.then_some(earlier) }))
+        Ok(Some(Self {
+            relation,
+            other: store.url_summary(other.id)?,
+            compared_from: is_kept.then_some(earlier),
+        }))
     }
 }
 
@@ -55,7 +59,7 @@ impl askama::filters::HtmlSafe for ChangeList {}
 
 impl ChangeList {
     /// Each change, with the beginning of its first changed passage.
-    pub fn with_diffs(view: &View, changes: Vec<ListedChange>) -> Result<Self> {
+    pub fn with_diffs(view: &View, changes: Vec<ChangeSummary>) -> Result<Self> {
         let (started, mut rows) = (Instant::now(), Vec::new());
         for change in changes {
             let edition = OtherEdition::of(&view.store, &change)?;

@@ -12,7 +12,7 @@ use super::prose::STRIKE;
 use super::wording::{counted, number};
 use super::{Error, Page, Result, Tab, View};
 use crate::report::{Diff, Mark, Passage, Piece};
-use crate::store::{Listed, UrlId};
+use crate::store::{UrlId, UrlSummary};
 
 #[derive(Template)]
 #[template(path = "console/templates/passage.html")]
@@ -67,9 +67,9 @@ pub struct Query {
 #[derive(Template)]
 #[template(path = "console/templates/diff.html")]
 struct Comparison {
-    of: Listed,
+    of: UrlSummary,
     /// The edition that `of` supersedes, if the two are what is compared.
-    earlier: Option<Listed>,
+    earlier: Option<UrlSummary>,
     /// Each version's number and day.
     versions: Vec<(u32, String)>,
     diff: Diff,
@@ -92,10 +92,10 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
         .map(|version| (version.number, version.fetched_at.day()))
         .collect();
     let (later, earlier) = match &diff.editions {
-        Some([earlier, later]) => (later.id, Some(view.store.listed(earlier.id)?)),
+        Some([earlier, later]) => (later.id, Some(view.store.url_summary(earlier.id)?)),
         None => (record.id, None),
     };
-    let of = view.store.listed(later)?;
+    let of = view.store.url_summary(later)?;
     Page::new(
         Tab::Changes,
         format!("Changes to {}", of.name),

@@ -11,7 +11,7 @@ use super::{Error, Page, Result, Tab, View, prose};
 use crate::export::file_name;
 use crate::extract::TextStatus;
 use crate::markdown::page_at;
-use crate::store::{GoneReason, Listed, PagedText, Record, UrlId, Version};
+use crate::store::{GoneReason, PagedText, Record, UrlId, UrlSummary, Version};
 
 #[derive(Deserialize)]
 pub struct Query {
@@ -25,7 +25,7 @@ pub struct Query {
 }
 
 /// Where the highlighted passage is. It stays in view, as the top of the page may be far away.
-struct Whereabouts {
+struct PassageLocation {
     page: Option<usize>,
     /// The publisher's own copy, at that page.
     address: Url,
@@ -34,7 +34,7 @@ struct Whereabouts {
 #[derive(Template)]
 #[template(path = "console/templates/document.html")]
 struct Document<'a> {
-    of: &'a Listed,
+    of: &'a UrlSummary,
     record: &'a Record,
     /// The oldest first.
     versions: &'a [Version],
@@ -43,10 +43,10 @@ struct Document<'a> {
     /// The version that took the place of the one shown.
     next: Option<&'a Version>,
     /// The later edition, if this one is superseded.
-    successor: Option<Listed>,
+    successor: Option<UrlSummary>,
     /// The editions that this one supersedes, the latest first.
-    predecessors: Vec<Listed>,
-    whereabouts: Option<Whereabouts>,
+    predecessors: Vec<UrlSummary>,
+    location: Option<PassageLocation>,
     pages: usize,
     html: String,
 }
@@ -64,20 +64,20 @@ fn chosen(versions: &[Version], number: Option<u32>) -> Result<Option<&Version>>
 
 pub fn show(view: &View, query: Query) -> Result<Page> {
     let record = find(view, query.id)?;
-    let (of, versions) = (view.store.listed(record.id)?, view.store.versions(&record)?);
+    let (of, versions) = (view.store.url_summary(record.id)?, view.store.versions(&record)?);
     let shown = chosen(&versions, query.version)?;
     let text = shown.map_or(Ok(PagedText::default()), |version| view.store.text_of(record.id, version))?;
     let marked = query.start..query.end;
-    let whereabouts = (!marked.is_empty()).then(|| {
+    let location = (!marked.is_empty()).then(|| {
         let (page, mut address) =
             (page_at(&text.page_starts, marked.start.midpoint(marked.end)), record.url.clone());
         if let Some(page) = page {
             address.set_fragment(Some(&format!("page={page}")));
         }
-        Whereabouts { page, address }
+        PassageLocation { page, address }
     });
     let (earlier, listed) =
-        (view.store.earlier_editions(&record)?, |edition: Record| view.store.listed(edition.id));
+        (view.store.earlier_editions(&record)?, |edition: Record| view.store.url_summary(edition.id));
     let document = Document {
         of: &of,
         record: &record,
@@ -90,7 +90,7 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
             .filter(|it| !it.is_excluded())
             .map(listed)
             .collect::<Result<_, _>>()?,
-        whereabouts,
+        location,
         pages: text.page_starts.len(),
         html: prose::html(&text, marked),
     };

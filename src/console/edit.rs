@@ -17,7 +17,7 @@ use super::health::cause;
 use super::wording::with_links;
 use super::{Answer, Console, Error, Page, Result, Tab, View, overview, site, sites, suggestions};
 use crate::config::{Job, Site, SiteKind, host_name};
-use crate::estate::Standing;
+use crate::estate::SiteStatus;
 
 /// An edit reads a file and writes it back, so two at once could lose one.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
@@ -40,7 +40,7 @@ struct AddSite<'a> {
 #[template(path = "console/templates/edit_site.html")]
 struct EditSite<'a> {
     site: &'a Site,
-    standing: &'a Standing,
+    status: &'a SiteStatus,
     typed: &'a Fields,
 }
 
@@ -63,8 +63,8 @@ fn forms(view: &View, id: Option<&str>, typed: &Fields) -> Result<Page> {
     let Some(id) = id else { return Page::new(Tab::Sites, "Add a site", &AddSite { typed }) };
     let ((id, name), estate) = (view.site(id)?, view.estate()?);
     match view.allowlist.site(&id).zip(estate.site(&id)) {
-        Some((site, standing)) => {
-            Page::new(Tab::Sites, format!("Edit {name}"), &EditSite { site, standing, typed })
+        Some((site, status)) => {
+            Page::new(Tab::Sites, format!("Edit {name}"), &EditSite { site, status, typed })
         }
         None => site::show(view, site::Query::of(&id)),
     }

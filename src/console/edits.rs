@@ -9,7 +9,7 @@ use super::health::label;
 use super::wording::counted;
 use crate::config::{self, HostPattern, Site};
 use crate::estate::{self, MuteEnd, Remedy};
-use crate::maintain::edit::{self, Change, NewSite, saved};
+use crate::maintain::edit::{self, NewSite, SiteEdit, saved};
 use crate::maintain::exclude::{exclude, host_of};
 use crate::maintain::suggest::suggestions;
 use crate::report::in_full;
@@ -166,8 +166,8 @@ fn set_start(view: &View, site: &Site, fields: &Fields) -> Done {
         return Err(format!("{} starts at {to} already.", site.name).into());
     }
     let change = match fields.replacing.trim() {
-        "" => Change::AddStart(to),
-        from => Change::MoveStart { from: web_address(from)?, to },
+        "" => SiteEdit::AddStart(to),
+        from => SiteEdit::MoveStart { from: web_address(from)?, to },
     };
     make(view, site, change)
 }
@@ -182,14 +182,14 @@ fn add_host(view: &View, site: &Site, fields: &Fields) -> Done {
     make(
         view,
         site,
-        if fields.pages.is_empty() { Change::AddDocumentHost(host) } else { Change::AddHost(host) },
+        if fields.pages.is_empty() { SiteEdit::AddDocumentHost(host) } else { SiteEdit::AddHost(host) },
     )
 }
 
 fn accept(view: &View, site: &Site, named: &str) -> Done {
     let offered =
         suggestions(&view.allowlist, &view.store)?.into_iter().filter(|offer| offer.site.id == site.id);
-    let remedy = match view.estate()?.site(&site.id).and_then(|standing| standing.remedy.clone()) {
+    let remedy = match view.estate()?.site(&site.id).and_then(|status| status.remedy.clone()) {
         Some(Remedy::Edit(change)) => Some(change),
         _ => None,
     };
@@ -202,13 +202,13 @@ fn accept(view: &View, site: &Site, named: &str) -> Done {
     )
 }
 
-fn make(view: &View, site: &Site, change: Change) -> Done {
+fn make(view: &View, site: &Site, change: SiteEdit) -> Done {
     let files = edit::change_site(&view.config.allowlist, &site.id, std::slice::from_ref(&change))?;
     let now_does = match change {
-        Change::AddStart(url) => format!("also starts at {url}"),
-        Change::MoveStart { from, to } => format!("starts at {to}, in place of {from}"),
-        Change::AddHost(host) => format!("takes pages from {host}"),
-        Change::AddDocumentHost(host) => format!("takes documents from {host}"),
+        SiteEdit::AddStart(url) => format!("also starts at {url}"),
+        SiteEdit::MoveStart { from, to } => format!("starts at {to}, in place of {from}"),
+        SiteEdit::AddHost(host) => format!("takes pages from {host}"),
+        SiteEdit::AddDocumentHost(host) => format!("takes documents from {host}"),
     };
     Ok(format!(
         "{} now {now_does}. Its health stays as it is until the next crawl.{}",

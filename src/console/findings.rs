@@ -34,13 +34,13 @@ struct Sites {
 struct OfSite<'a> {
     site: &'a JobStanding,
     /// The findings, by the page that they are on and then by their rule.
-    pages: Vec<Vec<Kind<'a>>>,
+    pages: Vec<Vec<RuleGroup<'a>>>,
     lowest: Vec<PageScore>,
     pager: Pager,
 }
 
 /// The findings of one rule on one page.
-struct Kind<'a> {
+struct RuleGroup<'a> {
     first: &'a FindingRow,
     shown: Vec<Detail<'a>>,
     folded: Vec<Detail<'a>>,
@@ -65,7 +65,7 @@ impl Detail<'_> {
     }
 }
 
-impl<'a> Kind<'a> {
+impl<'a> RuleGroup<'a> {
     fn of(findings: &'a [FindingRow]) -> Self {
         let first = &findings[0];
         let shared_fix = first.fix.as_deref().filter(|_| findings.iter().all(|other| other.fix == first.fix));
@@ -104,7 +104,7 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
     let pager = Pager::new(&list.with("site", &site.site), query.page, site.listed);
     let findings = view.store.findings(&site.site, site.listed_from, view.now, pager.window())?;
     let pages = (findings.chunk_by(FindingRow::is_beside))
-        .map(|page| page.chunk_by(|a, b| a.rule == b.rule).map(Kind::of).collect())
+        .map(|page| page.chunk_by(|a, b| a.rule == b.rule).map(RuleGroup::of).collect())
         .collect();
     let lowest = view.store.page_scores(&site.site, LOWEST_SCORES)?;
     Page::new(Tab::Findings, &site.name, &OfSite { site, pages, lowest, pager })

@@ -5,9 +5,9 @@ use askama::Template;
 use super::View;
 use super::edits::Origin;
 use super::wording::{capitalised, with_links};
-use crate::estate::{Remedy, Standing, Task};
+use crate::estate::{Remedy, SiteStatus, TodoItem};
 use crate::lifecycle::health::Health;
-use crate::maintain::edit::Change;
+use crate::maintain::edit::SiteEdit;
 
 #[derive(Template)]
 #[template(ext = "html", source = r#"<span class="tag {{ self.tone() }}">{{ self::label(*health) }}</span>"#)]
@@ -45,19 +45,19 @@ pub fn cause(detail: &str) -> String {
 }
 
 /// What a button says that makes this change.
-pub fn button_label(change: &Change) -> String {
+pub fn button_label(change: &SiteEdit) -> String {
     match change {
-        Change::AddStart(url) => format!("Start at {url} too"),
-        Change::MoveStart { to, .. } => format!("Start at {to} instead"),
-        Change::AddHost(host) => format!("Take pages from {host}"),
-        Change::AddDocumentHost(host) => format!("Take documents from {host}"),
+        SiteEdit::AddStart(url) => format!("Start at {url} too"),
+        SiteEdit::MoveStart { to, .. } => format!("Start at {to} instead"),
+        SiteEdit::AddHost(host) => format!("Take pages from {host}"),
+        SiteEdit::AddDocumentHost(host) => format!("Take documents from {host}"),
     }
 }
 
 #[derive(Template)]
 #[template(path = "console/templates/task.html")]
 pub struct TaskLine {
-    task: Task,
+    task: TodoItem,
     age: String,
     /// None where the console may not edit.
     remedy: Option<Remedy>,
@@ -68,7 +68,7 @@ pub struct TaskLine {
 impl askama::filters::HtmlSafe for TaskLine {}
 
 impl TaskLine {
-    pub fn new(view: &View, task: Task, site: Option<&Standing>, origin: Origin) -> Self {
+    pub fn new(view: &View, task: TodoItem, site: Option<&SiteStatus>, origin: Origin) -> Self {
         let remedy = site.and_then(|site| site.remedy.clone()).filter(|_| view.may_edit);
         Self { age: task.age(view.now), task, remedy, may_edit: view.may_edit, origin }
     }

@@ -50,7 +50,7 @@ struct Overview<'a> {
 impl Overview<'_> {
     /// Only a good night is green.
     fn tone(&self) -> &'static str {
-        match self.estate.night.outlook {
+        match self.estate.assessment.outlook {
             Outlook::Good => "good",
             Outlook::Running => "plain",
             outlook if outlook.is_alarming() => "bad",
@@ -79,18 +79,18 @@ struct Welcome {
 
 pub fn show(view: &View, _: Query) -> Result<Page> {
     let (store, estate) = (&view.store, view.estate()?);
-    let Some(run) = &estate.night.run else {
+    let Some(run) = &estate.assessment.run else {
         return Page::new(Tab::Overview, "Overview", &Welcome { sites: estate.sites.len() as u64 });
     };
     let todo = estate.todo();
     let all_tasks = todo.len() as u64;
-    let line = |task: crate::estate::Task| {
+    let line = |task: crate::estate::TodoItem| {
         let site = estate.site(&task.site);
         TaskLine::new(view, task, site, Origin::Overview)
     };
     let mut tasks: Vec<_> = todo.into_iter().take(TASKS_SHOWN + TASKS_FOLDED).map(line).collect();
     // When our own network is down, no site's task is worth doing, so all are folded away.
-    let in_view = if estate.night.outlook == Outlook::OurNetwork { 0 } else { TASKS_SHOWN };
+    let in_view = if estate.assessment.outlook == Outlook::OurNetwork { 0 } else { TASKS_SHOWN };
     let folded_tasks = tasks.split_off(in_view.min(tasks.len()));
 
     let mut figures =

@@ -123,7 +123,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Template)]
 #[template(path = "console/templates/error.html")]
-struct Apology {
+struct ErrorPage {
     cause: String,
     /// The address and the words of a link to what was probably wanted.
     instead: Option<(String, String)>,
@@ -147,7 +147,7 @@ impl IntoResponse for Error {
             Self::NoSuchPage(meant) => meant.map(|tab| (tab.path(), format!("Did you mean {tab}?"))),
             _ => None,
         };
-        let page = Page::new(Tab::Overview, title, &Apology { cause: cause.clone(), instead });
+        let page = Page::new(Tab::Overview, title, &ErrorPage { cause: cause.clone(), instead });
         let response = page.and_then(|page| Page { tab: None, ..page }.respond(None));
         (status, response.unwrap_or_else(|_| cause.into_response())).into_response()
     }

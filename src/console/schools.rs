@@ -13,7 +13,7 @@ use super::wording::{counted, with_code, with_links};
 use super::{Page, Result, Tab, View};
 use crate::catalogue::document_type::DocumentType;
 use crate::config::{HostPattern, Job, SiteKind};
-use crate::estate::Standing;
+use crate::estate::SiteStatus;
 use crate::lifecycle::health::Health;
 use crate::report::Cause;
 use crate::scope::Admission;
@@ -28,7 +28,7 @@ const WORDS_OF_OWN_PAGE: &str =
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, Display, EnumIter)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-enum Verdict {
+enum ReportStatus {
     #[default]
     Missing,
     Unlisted,
@@ -37,7 +37,7 @@ enum Verdict {
     Found,
 }
 
-impl Verdict {
+impl ReportStatus {
     fn label(self) -> &'static str {
         match self {
             Self::Missing => "No report found",
@@ -95,8 +95,8 @@ fn report_leads(store: &Store) -> Result<HashMap<String, ReportLead>> {
 }
 
 struct School {
-    standing: Standing,
-    verdict: Verdict,
+    status: SiteStatus,
+    report_status: ReportStatus,
     lead: Option<ReportLead>,
     /// What kept us from seeing all of its site.
     hindrance: Option<String>,
@@ -104,24 +104,28 @@ struct School {
 
 impl School {
     /// `unseen` tells of a page of its site that we have not read.
-    fn judge(standing: Standing, lead: Option<ReportLead>, unseen: Option<String>) -> Self {
+    fn judge(status: SiteStatus, lead: Option<ReportLead>, unseen: Option<String>) -> Self {
         let is_out_of_reach =
-            standing.health.is_lost() || matches!(standing.health, Health::Excluded | Health::Stale);
-        let hindrance = (is_out_of_reach.then(|| standing.health_detail.clone())).or(unseen).or_else(|| {
-            (!standing.was_seen_whole)
-                .then(|| "our last visit ended before it had seen the whole site".into())
+            status.health.is_lost() || matches!(status.health, Health::Excluded | Health::Stale);
+        let hindrance = (is_out_of_reach.then(|| status.health_detail.clone())).or(unseen).or_else(|| {
+            (!status.was_seen_whole).then(|| "our last visit ended before it had seen the whole site".into())
         });
-        let verdict = match &lead {
-            Some(ReportLead::Held(_)) => Verdict::Found,
-            _ if standing.health == Health::Excluded => Verdict::Unread,
-            Some(ReportLead::Unlisted(_)) => Verdict::Unlisted,
-            Some(ReportLead::Unfetched(_)) => Verdict::Unread,
-            None if standing.last_visited.is_none() => Verdict::Unvisited,
-            None if hindrance.is_some() => Verdict::Unread,
-            None => Verdict::Missing,
+        let report_status = match &lead {
+            Some(ReportLead::Held(_)) => ReportStatus::Found,
+            _ if status.health == Health::Excluded => ReportStatus::Unread,
+            Some(ReportLead::Unlisted(_)) => ReportStatus::Unlisted,
+            Some(ReportLead::Unfetched(_)) => ReportStatus::Unread,
+            None if status.last_visited.is_none() => ReportStatus::Unvisited,
+            None if hindrance.is_some() => ReportStatus::Unread,
+            None => ReportStatus::Missing,
         };
-        let lead = lead.filter(|_| verdict == Verdict::Found || standing.health != Health::Excluded);
-        Self { standing, verdict, lead, hindrance: hindrance.filter(|_| verdict == Verdict::Unread) }
+        let lead = lead.filter(|_| report_status == ReportStatus::Found || status.health != Health::Excluded);
+        Self {
+            status,
+            report_status,
+            lead,
+            hindrance: hindrance.filter(|_| report_status == ReportStatus::Unread),
+        }
     }
 }
 
@@ -159,14 +163,14 @@ fn unseen_pages(view: &View) -> Result<HashMap<String, String>> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Query {
-    show: Verdict,
+    show: ReportStatus,
     page: PageNumber,
 }
 
 #[derive(Template)]
 #[template(path = "console/templates/schools.html")]
 struct Schools {
-    shown: Verdict,
+    shown: ReportStatus,
     figures: Figures,
     has_schools: bool,
     rows: Vec<School>,
@@ -178,18 +182,18 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
     let mut sites = view.estate()?.sites;
     sites.retain(|site| site.kind == SiteKind::School && site.job == Job::Harvest);
     sites.sort_by(|a, b| a.name.cmp(&b.name));
-    let judge = |site: Standing| {
+    let judge = |site: SiteStatus| {
         let (lead, unseen) = (leads.remove(&site.id), unseen.remove(&site.id));
         School::judge(site, lead, unseen)
     };
     let mut rows: Vec<_> = sites.into_iter().map(judge).collect();
-    let list = |verdict: Verdict| Href::to("/schools").with("show", verdict);
-    let figure = |verdict: Verdict| {
-        let count = rows.iter().filter(|school| school.verdict == verdict).count();
-        Figure::new(verdict.label(), count, list(verdict)).shown_if(verdict == query.show)
+    let list = |report_status: ReportStatus| Href::to("/schools").with("show", report_status);
+    let figure = |report_status: ReportStatus| {
+        let count = rows.iter().filter(|school| school.report_status == report_status).count();
+        Figure::new(report_status.label(), count, list(report_status)).shown_if(report_status == query.show)
     };
-    let (figures, has_schools) = (Verdict::iter().map(figure).collect(), !rows.is_empty());
-    rows.retain(|school| school.verdict == query.show);
+    let (figures, has_schools) = (ReportStatus::iter().map(figure).collect(), !rows.is_empty());
+    rows.retain(|school| school.report_status == query.show);
     let pager = Pager::new(&list(query.show), query.page, rows.len() as u64);
     let page = Schools { shown: query.show, figures, has_schools, rows: pager.cut(rows), pager };
     Page::new(Tab::Schools, "Schools", &page)

@@ -10,10 +10,10 @@ use super::links::{Figure, Figures, Href, PageNumber, Pager};
 use super::wording::{described, with_links};
 use super::{Page, Result, Tab, View, blocked};
 use crate::config::{Job, Site};
-use crate::estate::Standing;
+use crate::estate::SiteStatus;
 use crate::extract::MediaType;
 use crate::lifecycle::health::Health;
-use crate::store::Listed;
+use crate::store::UrlSummary;
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
@@ -42,21 +42,20 @@ impl Query {
 struct SitePage<'a> {
     id: &'a str,
     /// None once it is off the allowlist.
-    entry: Option<(&'a Site, &'a Standing)>,
+    entry: Option<(&'a Site, &'a SiteStatus)>,
     task: Option<TaskLine>,
     notes: Vec<String>,
     figures: Figures,
     shown: Option<UrlKind>,
-    rows: Vec<Listed>,
+    rows: Vec<UrlSummary>,
     pager: Pager,
     may_edit: bool,
 }
 
 pub fn show(view: &View, query: Query) -> Result<Page> {
     let ((id, name), estate) = (view.site(&query.id)?, view.estate()?);
-    let standing = estate.site(&id);
-    let task =
-        standing.and_then(Standing::task).map(|task| TaskLine::new(view, task, standing, Origin::Site));
+    let status = estate.site(&id);
+    let task = status.and_then(SiteStatus::task).map(|task| TaskLine::new(view, task, status, Origin::Site));
 
     let (mut live, all) = (view.store.live_on_site(&id)?, Href::to("/site").with("id", &id));
     let kind_of = |media: MediaType| if media.is_document() { UrlKind::Documents } else { UrlKind::Pages };
@@ -66,7 +65,7 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
             Figure::new(name, count, all.with("show", kind)).shown_if(query.show == Some(kind))
         }));
     let of_site = Href::to("/blocked").with("site", &id);
-    figures.extend(standing.into_iter().flat_map(|site| blocked::main_figures(site.counts, &of_site)));
+    figures.extend(status.into_iter().flat_map(|site| blocked::main_figures(site.counts, &of_site)));
     live.retain(|(_, media)| query.show.is_none_or(|kind| kind == kind_of(*media)));
     let list = query.show.map_or(all.clone(), |kind| all.with("show", kind));
     let pager = Pager::new(&list, query.page, live.len() as u64);
@@ -74,19 +73,23 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
     // Notes can name an excluded host's pages, and the cause of its health may repeat one.
     let mut notes = view.store.last_notes(&id)?;
     notes.retain(|note| {
-        standing.is_some_and(|site| {
+        status.is_some_and(|site| {
             site.health != Health::Excluded
                 && (site.health_detail.is_empty() || !note.contains(&site.health_detail))
         })
     });
     let page = SitePage {
         id: &id,
-        entry: view.allowlist.site(&id).zip(standing),
+        entry: view.allowlist.site(&id).zip(status),
         task,
         notes,
         figures: Figures { all: figures },
         shown: query.show,
-        rows: pager.cut(live).into_iter().map(|(id, _)| view.store.listed(id)).collect::<Result<_, _>>()?,
+        rows: pager
+            .cut(live)
+            .into_iter()
+            .map(|(id, _)| view.store.url_summary(id))
+            .collect::<Result<_, _>>()?,
         pager,
         may_edit: view.may_edit,
     };

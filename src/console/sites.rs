@@ -9,7 +9,7 @@ use super::links::{Href, PageNumber, Pager};
 use super::wording::{ago, counted, number, span, with_code};
 use super::{Page, Result, Tab, View};
 use crate::config::Job;
-use crate::estate::Standing;
+use crate::estate::SiteStatus;
 use crate::lifecycle::health::Health;
 use crate::time::Timestamp;
 
@@ -53,7 +53,7 @@ impl Choice {
         }
     }
 
-    fn takes(self, site: &Standing) -> bool {
+    fn takes(self, site: &SiteStatus) -> bool {
         match self {
             Self::ToDo => site.is_on_todo_list(),
             Self::Muted => site.is_muted,
@@ -119,7 +119,7 @@ impl Column {
         if self.is_count() { Order::Descending } else { Order::Ascending }
     }
 
-    fn compare(self, a: &Standing, b: &Standing) -> std::cmp::Ordering {
+    fn compare(self, a: &SiteStatus, b: &SiteStatus) -> std::cmp::Ordering {
         match self {
             Self::Name => {
                 a.name.chars().flat_map(char::to_lowercase).cmp(b.name.chars().flat_map(char::to_lowercase))
@@ -150,7 +150,7 @@ struct Sites<'a> {
     /// The name, count and link of each choice of health that has sites, and whether it is the one shown.
     choices: Vec<(String, u64, Href, bool)>,
     headings: Vec<Heading>,
-    sites: Vec<Standing>,
+    sites: Vec<SiteStatus>,
     pager: Pager,
     now: Timestamp,
     may_edit: bool,

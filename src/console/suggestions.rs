@@ -8,7 +8,7 @@ use super::links::{Href, PageNumber, Pager};
 use super::wording::with_links;
 use super::{Page, Result, Tab, View};
 use crate::config::invocation;
-use crate::maintain::suggest::{Kind, Suggestion, suggestions};
+use crate::maintain::suggest::{Suggestion, SuggestionKind, suggestions};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -37,11 +37,11 @@ pub fn show(view: &View, query: Query) -> Result<Page> {
     Page::new(Tab::Sites, "Suggestions", &page)
 }
 
-fn label(kind: &Kind) -> &'static str {
+fn label(kind: &SuggestionKind) -> &'static str {
     match kind {
-        Kind::LocalOffer => "Local Offer found",
-        Kind::Move => "Start page moved",
-        Kind::Platform => "Known file store",
-        Kind::Host => "Unlisted host: look first",
+        SuggestionKind::LocalOffer => "Local Offer found",
+        SuggestionKind::Move => "Start page moved",
+        SuggestionKind::Platform => "Known file store",
+        SuggestionKind::Host => "Unlisted host: look first",
     }
 }

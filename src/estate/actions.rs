@@ -45,7 +45,7 @@ pub fn mute(store: &Store, estate: &Estate, id: &str, until: Option<MuteEnd>) ->
 /// Forgets each mute that no longer holds, so that the same trouble is news if it comes back. A night when our own
 /// network is down says nothing of any site.
 pub fn lapse_mutes(store: &Store, estate: &Estate) -> Result<()> {
-    if estate.night.outlook == Outlook::OurNetwork {
+    if estate.assessment.outlook == Outlook::OurNetwork {
         return Ok(());
     }
     let has_lapsed = |id: &&String| estate.site(id).is_some_and(|site| !site.is_muted);

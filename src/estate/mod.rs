@@ -3,17 +3,17 @@
 //! The email, the console, `status` and the metrics all take their figures from an [`Estate`], so they agree.
 
 mod actions;
-mod night;
+mod assessment;
 mod remedy;
-mod standing;
+mod site_status;
 mod troubles;
 
 use std::collections::HashMap;
 
 pub use actions::{MuteEnd, lapse_mutes, mute, retry};
-pub use night::{Night, Outlook};
+pub use assessment::{Assessment, Outlook};
 pub use remedy::Remedy;
-pub use standing::{Standing, Task};
+pub use site_status::{SiteStatus, TodoItem};
 pub use troubles::{ClearedUrl, TroubleCounts, TroubleKind, TroubledUrl, Troubles};
 
 use crate::config::{Allowlist, Config};
@@ -24,11 +24,11 @@ use crate::time::Timestamp;
 
 pub struct Estate {
     /// In the allowlist's order.
-    pub sites: Vec<Standing>,
+    pub sites: Vec<SiteStatus>,
     pub troubles: Troubles,
     /// How many changes `allowlist suggest` has to offer.
     pub suggestions: usize,
-    pub night: Night,
+    pub assessment: Assessment,
 }
 
 impl Estate {
@@ -57,28 +57,28 @@ impl Estate {
         new_from: RunId,
         now: Timestamp,
     ) -> Result<Self> {
-        let mut sites = standing::of_all(allowlist, store, store.end_of_run_before(new_from)?, now)?;
+        let mut sites = site_status::of_all(allowlist, store, store.end_of_run_before(new_from)?, now)?;
         let troubles = Troubles::of(store, &sites, new_from)?;
         let (counts, offered) = (troubles.counts_by_site(), suggestions(allowlist, store)?);
         let mut offered_to: HashMap<&str, Vec<&Suggestion>> = HashMap::new();
         offered.iter().for_each(|offer| offered_to.entry(&offer.site.id).or_default().push(offer));
-        for (standing, site) in sites.iter_mut().zip(&allowlist.sites) {
-            standing.counts = counts.get(site.id.as_str()).copied().unwrap_or_default();
+        for (status, site) in sites.iter_mut().zip(&allowlist.sites) {
+            status.counts = counts.get(site.id.as_str()).copied().unwrap_or_default();
             let offered = offered_to.get(site.id.as_str()).map_or(&[][..], Vec::as_slice);
-            standing.remedy = Remedy::find(site, standing, allowlist, store, offered)?;
-            standing.command = standing.remedy.as_ref().map(|remedy| remedy.command(config, &site.id));
+            status.remedy = Remedy::find(site, status, allowlist, store, offered)?;
+            status.command = status.remedy.as_ref().map(|remedy| remedy.command(config, &site.id));
         }
-        let night = Night::judge(config, store, run, &sites, now)?;
-        Ok(Self { sites, troubles, suggestions: offered.len(), night })
+        let assessment = Assessment::judge(config, store, run, &sites, now)?;
+        Ok(Self { sites, troubles, suggestions: offered.len(), assessment })
     }
 
-    pub fn site(&self, id: &str) -> Option<&Standing> {
+    pub fn site(&self, id: &str) -> Option<&SiteStatus> {
         self.sites.iter().find(|site| site.id == id)
     }
 
     /// The sites that need a person and are not muted: the new first, then the worst, then the longest.
-    pub fn todo(&self) -> Vec<Task> {
-        let mut tasks: Vec<Task> = self.sites.iter().filter_map(Standing::task).collect();
+    pub fn todo(&self) -> Vec<TodoItem> {
+        let mut tasks: Vec<TodoItem> = self.sites.iter().filter_map(SiteStatus::task).collect();
         tasks.sort_by_key(|task| (!task.new, task.health, task.since));
         tasks
     }

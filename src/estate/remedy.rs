@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use url::Url;
 
-use super::standing::Standing;
+use super::site_status::SiteStatus;
 use crate::canonical::canonical;
 use crate::conduct::address;
 use crate::config::{Allowlist, Conduct, Config, Job, Site, host_name, invocation};
 use crate::lifecycle::Record;
 use crate::lifecycle::health::Health;
 use crate::maintain::check::mistakes;
-use crate::maintain::edit::Change;
+use crate::maintain::edit::SiteEdit;
 use crate::maintain::suggest::Suggestion;
 use crate::scope::{self, Admission, Skip};
 use crate::store::{Result, Store};
@@ -20,7 +20,7 @@ use crate::time::Timestamp;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Remedy {
     /// Change the site's entry in the allowlist.
-    Edit(Change),
+    Edit(SiteEdit),
     /// Lift our own holds, once its owner has let us in.
     Retry,
     /// Visit it now.
@@ -43,23 +43,21 @@ impl Remedy {
     /// `offered` are the suggestions for this site.
     pub(super) fn find(
         site: &Site,
-        standing: &Standing,
+        status: &SiteStatus,
         allowlist: &Allowlist,
         store: &Store,
         offered: &[&Suggestion],
     ) -> Result<Option<Self>> {
-        Ok(match standing.health {
+        Ok(match status.health {
             Health::Moved => after_a_move(site, allowlist, store)?,
-            Health::Blocked if standing.counts.challenged > 0 || site.job == Job::Profile => {
-                Some(Self::Retry)
-            }
+            Health::Blocked if status.counts.challenged > 0 || site.job == Job::Profile => Some(Self::Retry),
             Health::Empty | Health::Thin => {
                 let opens_a_host = |offer: &&&Suggestion| match &offer.change {
-                    Change::AddHost(host) | Change::AddDocumentHost(host) => {
+                    SiteEdit::AddHost(host) | SiteEdit::AddDocumentHost(host) => {
                         let url = Url::parse(&format!("http://{host}/"));
                         url.is_ok_and(|url| may_be_offered(site, &url))
                     }
-                    Change::AddStart(_) | Change::MoveStart { .. } => false,
+                    SiteEdit::AddStart(_) | SiteEdit::MoveStart { .. } => false,
                 };
                 offered.iter().find(opens_a_host).map(|offer| Self::Edit(offer.change.clone()))
             }
@@ -86,7 +84,7 @@ fn after_a_move(site: &Site, allowlist: &Allowlist, store: &Store) -> Result<Opt
             _ => new_section(site, start, died, store)?,
         };
         if let Some(to) = to.filter(|to| may_be_offered(site, to) && may_be_listed(site, to, allowlist)) {
-            return Ok(Some(Remedy::Edit(Change::MoveStart { from: start.clone(), to })));
+            return Ok(Some(Remedy::Edit(SiteEdit::MoveStart { from: start.clone(), to })));
         }
     }
     Ok(None)

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::standing::Standing;
+use super::site_status::SiteStatus;
 use crate::lifecycle::health::Health;
 use crate::scope::Admission;
 use crate::store::{Result, RunId, Store, Trouble, TroubleRow, UrlId};
@@ -77,7 +77,7 @@ pub struct Troubles {
 }
 
 impl Troubles {
-    pub(super) fn of(store: &Store, sites: &[Standing], new_from: RunId) -> Result<Self> {
+    pub(super) fn of(store: &Store, sites: &[SiteStatus], new_from: RunId) -> Result<Self> {
         let shown = sites.iter().filter(|site| site.health != Health::Excluded);
         let healths: HashMap<&str, Health> = shown.map(|site| (site.id.as_str(), site.health)).collect();
         let mut rows = store.troubled_urls()?;

@@ -56,14 +56,14 @@ impl fmt::Display for NewSite {
 
 /// A change to a site that is listed already.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum SiteEdit {
     AddStart(Url),
     MoveStart { from: Url, to: Url },
     AddHost(HostPattern),
     AddDocumentHost(HostPattern),
 }
 
-impl Change {
+impl SiteEdit {
     /// The edit for a start URL that redirects. There is none if a section now only leads to the home page.
     pub(super) fn of_move(from: &Url, to: &Url) -> Option<Self> {
         let is_lost = is_home(to) && !is_home(from) && to.host() == from.host();

@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-pub use super::change::{Change, Facts, NewSite};
+pub use super::change::{Facts, NewSite, SiteEdit};
 use super::check::{Mistake, mistakes};
 use super::draft::Draft;
 use super::suggest::Suggestion;
@@ -20,12 +20,12 @@ pub fn add_site(path: &Path, site: &NewSite) -> Result<Vec<PathBuf>, Error> {
 }
 
 /// Adds hosts or start URLs to a site, or moves a start URL.
-pub fn change_site(path: &Path, id: &str, changes: &[Change]) -> Result<Vec<PathBuf>, Error> {
+pub fn change_site(path: &Path, id: &str, changes: &[SiteEdit]) -> Result<Vec<PathBuf>, Error> {
     let allowlist = Allowlist::load(path)?;
     let site = listed(path, &allowlist, id)?;
-    refuse_excluded(path, &allowlist, changes.iter().map(Change::host))?;
+    refuse_excluded(path, &allowlist, changes.iter().map(SiteEdit::host))?;
     for change in changes {
-        if let Change::MoveStart { from, .. } = change
+        if let SiteEdit::MoveStart { from, .. } = change
             && !site.start.contains(from)
         {
             return Err(Error::in_file(path, format!("{from} is not a start URL of `{}`.", site.id)));
@@ -44,7 +44,7 @@ pub fn remove_site(path: &Path, id: &str) -> Result<Vec<PathBuf>, Error> {
 }
 
 pub fn accept(path: &Path, suggestions: &[Suggestion]) -> Result<Vec<PathBuf>, Error> {
-    let mut by_site: HashMap<&str, Vec<&Change>> = HashMap::new();
+    let mut by_site: HashMap<&str, Vec<&SiteEdit>> = HashMap::new();
     for Suggestion { site, change, .. } in suggestions {
         by_site.entry(&site.id).or_default().push(change);
     }

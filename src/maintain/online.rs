@@ -4,7 +4,7 @@ use serde::Serialize;
 use strum::Display;
 use url::Url;
 
-use super::edit::Change;
+use super::edit::SiteEdit;
 use crate::config::{Conduct, Job, Site};
 use crate::discover::relevance::Vocabulary;
 use crate::extract::{MediaType, Style};
@@ -24,7 +24,7 @@ pub enum Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Verdict {
+pub enum StartStatus {
     Ok,
     Moved,
     NotSend,
@@ -35,10 +35,10 @@ pub enum Verdict {
 pub struct Probe<'a> {
     pub site: &'a Site,
     pub start: &'a Url,
-    pub verdict: Verdict,
+    pub verdict: StartStatus,
     pub detail: String,
     /// What would mend it.
-    pub remedy: Option<Change>,
+    pub remedy: Option<SiteEdit>,
 }
 
 pub struct Prober<'a> {
@@ -68,13 +68,13 @@ impl Prober<'_> {
         let (mut url, mut moved_to) = (start.clone(), start.clone());
         for _ in 0..=Conduct::MOST_REDIRECTS {
             let moved = |to: &Url, detail| Probe {
-                remedy: Change::of_move(start, to),
-                ..probe(Verdict::Moved, detail)
+                remedy: SiteEdit::of_move(start, to),
+                ..probe(StartStatus::Moved, detail)
             };
             let response = match pass.get(&url, &Validators::default()).await? {
                 Answer::Response(response) => response,
-                Answer::Challenge(wall) => return Ok(probe(Verdict::Blocked, wall.to_owned())),
-                Answer::Failed(failure) => return Ok(probe(Verdict::Dead, failure.detail)),
+                Answer::Challenge(wall) => return Ok(probe(StartStatus::Blocked, wall.to_owned())),
+                Answer::Failed(failure) => return Ok(probe(StartStatus::Dead, failure.detail)),
                 Answer::Refused(Refusal::OutOfScope(Skip::UnlistedHost)) => {
                     return Ok(moved(&url, format!("redirects to {url}, on a host that is not listed")));
                 }
@@ -82,21 +82,21 @@ impl Prober<'_> {
             };
             let Some(target) = response.redirect(&url) else {
                 return Ok(match self.judge(site, start, &url, response).await? {
-                    (Verdict::Ok, _) if moved_to != *start => {
+                    (StartStatus::Ok, _) if moved_to != *start => {
                         moved(&moved_to, format!("redirects for good to {moved_to}"))
                     }
                     (verdict, detail) => probe(verdict, detail),
                 });
             };
             if link_kind::is_sign_in(&target) {
-                return Ok(probe(Verdict::Blocked, "redirects to a sign-in page".into()));
+                return Ok(probe(StartStatus::Blocked, "redirects to a sign-in page".into()));
             }
             if url == moved_to && matches!(response.status, 301 | 308) {
                 moved_to = target.clone();
             }
             url = target;
         }
-        Ok(probe(Verdict::Dead, "its redirects go round in a loop".into()))
+        Ok(probe(StartStatus::Dead, "its redirects go round in a loop".into()))
     }
 
     async fn judge(
@@ -105,10 +105,13 @@ impl Prober<'_> {
         start: &Url,
         url: &Url,
         response: Response,
-    ) -> Result<(Verdict, String), Error> {
+    ) -> Result<(StartStatus, String), Error> {
         if !response.is_success() {
             let is_refusal = Trouble::of_status(response.status).is_some();
-            return Ok((if is_refusal { Verdict::Blocked } else { Verdict::Dead }, response.status_line()));
+            return Ok((
+                if is_refusal { StartStatus::Blocked } else { StartStatus::Dead },
+                response.status_line(),
+            ));
         }
         let content_type = response.content_type().map(str::to_owned);
         let media = MediaType::sniff(&response.body, content_type.as_deref());
@@ -119,24 +122,28 @@ impl Prober<'_> {
         let is_send =
             || self.vocabulary.mentions_send(&title) || self.vocabulary.mentions_send(&reading.text);
         Ok(match reading.page {
-            Some(page) if page.is_sign_in => (Verdict::Blocked, "a sign-in page".into()),
-            Some(page) if page.is_shell => (Verdict::Ok, "empty without its scripts, so not judged".into()),
-            // A crawl finds its own way to SEND from a home page.
-            _ if site.job != Job::Harvest || scope::is_home(start) => (Verdict::Ok, title),
-            _ if scope::is_home(url) && url.host() == start.host() => {
-                (Verdict::Dead, "redirects to the home page".into())
+            Some(page) if page.is_sign_in => (StartStatus::Blocked, "a sign-in page".into()),
+            Some(page) if page.is_shell => {
+                (StartStatus::Ok, "empty without its scripts, so not judged".into())
             }
-            _ if is_send() => (Verdict::Ok, title),
-            _ => (Verdict::NotSend, format!("\"{title}\" does not mention SEND")),
+            // A crawl finds its own way to SEND from a home page.
+            _ if site.job != Job::Harvest || scope::is_home(start) => (StartStatus::Ok, title),
+            _ if scope::is_home(url) && url.host() == start.host() => {
+                (StartStatus::Dead, "redirects to the home page".into())
+            }
+            _ if is_send() => (StartStatus::Ok, title),
+            _ => (StartStatus::NotSend, format!("\"{title}\" does not mention SEND")),
         })
     }
 }
 
-fn verdict_on(refusal: &Refusal) -> Verdict {
+fn verdict_on(refusal: &Refusal) -> StartStatus {
     match refusal {
         // A dead host fails at its robots.txt, which is the first request.
-        Refusal::RobotsUnavailable(failure) if !RobotsFailure::is_refusal(failure.status) => Verdict::Dead,
-        Refusal::PrivateAddress(_) | Refusal::HostFailing => Verdict::Dead,
-        _ => Verdict::Blocked,
+        Refusal::RobotsUnavailable(failure) if !RobotsFailure::is_refusal(failure.status) => {
+            StartStatus::Dead
+        }
+        Refusal::PrivateAddress(_) | Refusal::HostFailing => StartStatus::Dead,
+        _ => StartStatus::Blocked,
     }
 }

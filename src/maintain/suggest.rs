@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 use url::Url;
 
-use super::edit::Change;
+use super::edit::SiteEdit;
 use super::platforms;
 use crate::canonical::canonical;
 use crate::conduct::address;
@@ -15,7 +15,7 @@ use crate::store::{self, Store, UnlistedHost};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum SuggestionKind {
     /// The Local Offer of a council that is listed only by its home page
     LocalOffer,
     /// A start URL that has moved for good, on the site's own hosts
@@ -29,8 +29,8 @@ pub enum Kind {
 
 pub struct Suggestion<'a> {
     pub site: &'a Site,
-    pub kind: Kind,
-    pub change: Change,
+    pub kind: SuggestionKind,
+    pub change: SiteEdit,
     /// What was found.
     pub evidence: String,
 }
@@ -74,8 +74,8 @@ fn local_offer(site: &Site, pages: Vec<(Url, String)>) -> Option<Suggestion<'_>>
     let is_new = !site.start.iter().any(|start| super::start_key(start) == super::start_key(&url));
     is_new.then_some(Suggestion {
         site,
-        kind: Kind::LocalOffer,
-        change: Change::AddStart(url),
+        kind: SuggestionKind::LocalOffer,
+        change: SiteEdit::AddStart(url),
         evidence: title,
     })
 }
@@ -84,8 +84,8 @@ fn moved<'a>(site: &'a Site, start: &Url, moves: &HashMap<(String, Url), Url>) -
     let next = |url: &Url| moves.get(&(site.id.clone(), url.clone())).cloned();
     let to =
         std::iter::successors(next(&canonical(start.clone())), next).take(Conduct::MOST_REDIRECTS).last()?;
-    let change = Change::of_move(start, &to)?;
-    let kind = if scope::bar(site, &to).is_none() { Kind::Move } else { Kind::Host };
+    let change = SiteEdit::of_move(start, &to)?;
+    let kind = if scope::bar(site, &to).is_none() { SuggestionKind::Move } else { SuggestionKind::Host };
     Some(Suggestion { site, kind, change, evidence: format!("{start} has moved for good") })
 }
 
@@ -103,11 +103,11 @@ fn unlisted<'a>(site: &'a Site, found: &UnlistedHost) -> Option<Suggestion<'a>> 
         .map(|_| ", a private address");
     Some(Suggestion {
         site,
-        kind: if is_platform { Kind::Platform } else { Kind::Host },
+        kind: if is_platform { SuggestionKind::Platform } else { SuggestionKind::Host },
         evidence: format!(
             "SEND links: {send_links}, documents: {documents}, such as {example}{}",
             warning.unwrap_or_default()
         ),
-        change: if holds_pages { Change::AddHost(host) } else { Change::AddDocumentHost(host) },
+        change: if holds_pages { SiteEdit::AddHost(host) } else { SiteEdit::AddDocumentHost(host) },
     })
 }

@@ -32,7 +32,7 @@ static POLICY: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Matter {
+pub enum ChangeTag {
     Policy,
     Money,
     Deadline,
@@ -43,7 +43,7 @@ pub enum Matter {
     News,
 }
 
-impl Matter {
+impl ChangeTag {
     /// Chosen by judgement: a changed sum or deadline outranks a policy's new wording, and both together come first.
     pub(super) fn weight(self) -> i32 {
         match self {
@@ -66,7 +66,7 @@ pub struct Change {
     pub words_added: u64,
     pub words_removed: u64,
     #[serde(default)]
-    pub matters: Vec<Matter>,
+    pub matters: Vec<ChangeTag>,
     pub sentence: Option<Sentence>,
     pub replaces: Option<Edition>,
     pub superseded_by: Option<String>,
@@ -88,10 +88,10 @@ impl Change {
             DocumentType::Other | DocumentType::OmbudsmanDecision | DocumentType::EhcGuidance
         );
         let is_news = NEWS.is_match(&format!("/{path}")) || NEWS.is_match(title);
-        let matter = if is_news && !(is_statutory && row.media.is_document()) {
-            Some(Matter::News)
+        let tag = if is_news && !(is_statutory && row.media.is_document()) {
+            Some(ChangeTag::News)
         } else {
-            (is_statutory || POLICY.is_match(title)).then_some(Matter::Policy)
+            (is_statutory || POLICY.is_match(title)).then_some(ChangeTag::Policy)
         };
         Self {
             url: row.url.clone(),
@@ -101,7 +101,7 @@ impl Change {
             gone_reason: row.gone_reason.filter(|_| row.kind == ChangeKind::Gone),
             words_added: row.words_added,
             words_removed: row.words_removed,
-            matters: matter.into_iter().collect(),
+            matters: tag.into_iter().collect(),
             sentence: None,
             replaces: None,
             superseded_by: None,
@@ -110,10 +110,10 @@ impl Change {
 
     /// Above zero if it matters. A move changes nothing that a family reads.
     pub(super) fn weight(&self) -> i32 {
-        let own: i32 = self.matters.iter().map(|matter| matter.weight()).sum();
+        let own: i32 = self.matters.iter().map(|tag| tag.weight()).sum();
         match self.gone_reason {
             Some(GoneReason::Moved | GoneReason::Excluded | GoneReason::OutOfScope) => own.min(0),
-            _ => own + if self.replaces.is_some() { Matter::Policy.weight() } else { 0 },
+            _ => own + if self.replaces.is_some() { ChangeTag::Policy.weight() } else { 0 },
         }
     }
 
@@ -179,10 +179,10 @@ pub(super) fn add_to(sites: &mut [SiteReport], store: &Store, run: RunId) -> sto
             && let Some((old, new)) = texts_to_compare(store, &row, &change)?
         {
             bytes_compared += old.len() + new.len();
-            let (sentence, matter) = sentence::changed(&old, &new).unzip();
+            let (sentence, tag) = sentence::changed(&old, &new).unzip();
             change.sentence = sentence;
-            if change.matters != [Matter::News] {
-                change.matters.extend(matter.flatten());
+            if change.matters != [ChangeTag::News] {
+                change.matters.extend(tag.flatten());
             }
         }
         let place = site.changes.partition_point(|listed| listed.rank() >= change.rank());

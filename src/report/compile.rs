@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::changes::{self, Change};
 use crate::config::{Config, invocation};
-use crate::estate::{ClearedUrl, Estate, Outlook, Task, TroubledUrl, Troubles};
+use crate::estate::{ClearedUrl, Estate, Outlook, TodoItem, TroubledUrl, Troubles};
 use crate::scope::Skip;
 use crate::store::{
     self, Delivery, FindingRow, JobStanding, Run, RunId, RunState, SiteTally, Store, Totals, Window,
@@ -34,7 +34,7 @@ pub struct Report {
     pub alarms: Vec<String>,
     /// Of the whole allowlist, whichever sites the run was for.
     #[serde(default)]
-    pub todo: Vec<Task>,
+    pub todo: Vec<TodoItem>,
     #[serde(default)]
     pub muted: usize,
     #[serde(default)]
@@ -143,14 +143,15 @@ impl Report {
         now: Timestamp,
     ) -> store::Result<Self> {
         let mut report = Self::empty(run.id, run.state, run.started_at, now);
-        (report.outlook, report.headline) = (Some(estate.night.outlook), estate.night.headline.clone());
+        (report.outlook, report.headline) =
+            (Some(estate.assessment.outlook), estate.assessment.headline.clone());
         warnings.into_iter().for_each(|warning| report.warn(warning));
         if run.state == RunState::Abandoned {
             report.warn(
                 "This run was interrupted, and could not be resumed. It is reported as far as it got.".into(),
             );
         }
-        if estate.night.outlook == Outlook::OurNetwork {
+        if estate.assessment.outlook == Outlook::OurNetwork {
             report.warn("Nearly every site failed at once, so the fault is probably our network. Check this machine's connection, DNS and clock. The harvest is as it was.".into());
         }
         for tally in store.tallies(run.id)? {
@@ -197,8 +198,9 @@ impl Report {
             self.alarms.push(format!("{overdue} live URLs have not been checked for more than 28 days."));
         }
         let lost = self.todo.iter().filter(|task| task.health.is_lost());
-        self.alarms
-            .extend(lost.map(|Task { name, health, detail, .. }| format!("{name} is {health}: {detail}.")));
+        self.alarms.extend(
+            lost.map(|TodoItem { name, health, detail, .. }| format!("{name} is {health}: {detail}.")),
+        );
     }
 
     /// Every block on the run's sites, and the failures that the run itself met.

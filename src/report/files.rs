@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Error, Letter, Report, sheet};
+use super::{Digest, Error, Report, sheet};
 use crate::store::RunId;
 
 pub fn folder(data: &Path, run: RunId) -> PathBuf {
@@ -11,12 +11,12 @@ pub fn folder(data: &Path, run: RunId) -> PathBuf {
 
 pub fn write_files(data: &Path, report: &Report) -> Result<(), Error> {
     let folder = folder(data, report.run);
-    let (letter, csv) = (Letter::whole(report)?, sheet::csv(report, usize::MAX)?);
+    let (digest, csv) = (Digest::whole(report)?, sheet::csv(report, usize::MAX)?);
     let json = serde_json::to_vec(report).map_err(Error::layout)?;
     std::fs::create_dir_all(&folder).map_err(|cause| Error::File(folder.clone(), cause))?;
     for (name, content) in [
-        ("report.txt", letter.text.as_bytes()),
-        ("report.html", letter.html.as_bytes()),
+        ("report.txt", digest.text.as_bytes()),
+        ("report.html", digest.html.as_bytes()),
         ("blocked.csv", &csv),
         ("report.json", &json),
     ] {

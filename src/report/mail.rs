@@ -5,13 +5,13 @@ use lettre::message::{Attachment, MessageBuilder, MultiPart};
 use lettre::{Address, Message};
 
 use super::smtp::{self, Failure, Login, Refused};
-use super::{Error, Letter, Report, in_full, sheet};
+use super::{Digest, Error, Report, in_full, sheet};
 use crate::config::{Config, Email};
 use crate::store::{Delivery, RunId, Store};
 
 /// An old report that the server keeps putting off is given up after so many later runs.
 const RUNS_TO_KEEP_TRYING: i64 = 7;
-/// With `Letter::MOST_BYTES`, this keeps a message under 1 MB in any transfer encoding.
+/// With `Digest::MOST_BYTES`, this keeps a message under 1 MB in any transfer encoding.
 const MOST_ATTACHED_BYTES: usize = 300_000;
 
 /// What came of emptying the outbox.
@@ -22,12 +22,12 @@ pub struct Mailing {
     pub remarks: Vec<String>,
 }
 
-struct Postman {
+struct Mailer {
     email: Email,
     login: Login,
 }
 
-impl Postman {
+impl Mailer {
     async fn new(email: &Email) -> Result<Self, Error> {
         let login = Login::of(email).await.map_err(|cause| undelivered(email, in_full(&*cause)))?;
         Ok(Self { email: email.clone(), login })
@@ -60,7 +60,7 @@ impl Postman {
     }
 
     fn message(&self, report: &Report) -> Result<Message, Error> {
-        let Letter { subject, text, html } = Letter::new(report)?;
+        let Digest { subject, text, html } = Digest::new(report)?;
         let csv = ContentType::parse("text/csv; charset=utf-8").map_err(Error::layout)?;
         let list =
             Attachment::new("blocked.csv".to_owned()).body(sheet::csv(report, MOST_ATTACHED_BYTES)?, csv);
@@ -88,14 +88,13 @@ fn in_words(refused: &[Refused]) -> String {
 pub async fn deliver_outbox(config: &Config, store: &Store) -> Result<Mailing, Error> {
     let (mut mailing, outbox) = (Mailing::default(), store.outbox()?);
     let (Some(email), Some(&last)) = (&config.email, outbox.last()) else { return Ok(mailing) };
-    let postman = Postman::new(email).await?;
+    let mailer = Mailer::new(email).await?;
     for run in outbox {
         let Some((report, _)) = Report::stored(store, Some(run))? else { continue };
-        let (mut recipients, owed_to) = (postman.everyone(), store.owed_to(run)?);
+        let (mut recipients, owed_to) = (mailer.everyone(), store.owed_to(run)?);
         recipients
             .retain(|address| owed_to.as_ref().is_none_or(|owed_to| owed_to.contains(&address.to_string())));
-        let (count, refused) =
-            (recipients.len(), postman.offer(recipients, postman.message(&report)?).await?);
+        let (count, refused) = (recipients.len(), mailer.offer(recipients, mailer.message(&report)?).await?);
         mailing.sent += usize::from(refused.len() < count);
         let has_reached_anyone = refused.len() < count || owed_to.is_some();
         record(store, run, &refused, has_reached_anyone, last.0 - run.0 < RUNS_TO_KEEP_TRYING)?;
@@ -134,16 +133,16 @@ fn record(
 /// Sends a report that the store could not keep. Does nothing without email settings.
 pub async fn send_unrecorded(config: &Config, report: &Report) -> Result<(), Error> {
     let Some(email) = &config.email else { return Ok(()) };
-    let postman = Postman::new(email).await?;
-    all_or_error(email, &postman.offer(postman.everyone(), postman.message(report)?).await?)
+    let mailer = Mailer::new(email).await?;
+    all_or_error(email, &mailer.offer(mailer.everyone(), mailer.message(report)?).await?)
 }
 
 /// Sends a short message the way that reports go. It fails if any recipient is refused.
 pub async fn send_test(email: &Email) -> Result<(), Error> {
-    let postman = Postman::new(email).await?;
+    let mailer = Mailer::new(email).await?;
     let text = "This is a test from `gleaner report --test`. Each run's report will come the same way.\n";
-    let message = postman.heading("gleaner: a test").header(ContentType::TEXT_PLAIN).body(text.to_owned());
-    all_or_error(email, &postman.offer(postman.everyone(), message.map_err(Error::layout)?).await?)
+    let message = mailer.heading("gleaner: a test").header(ContentType::TEXT_PLAIN).body(text.to_owned());
+    all_or_error(email, &mailer.offer(mailer.everyone(), message.map_err(Error::layout)?).await?)
 }
 
 fn all_or_error(email: &Email, refused: &[Refused]) -> Result<(), Error> {

@@ -7,7 +7,7 @@ use strum::IntoEnumIterator;
 
 use super::Error;
 use crate::config::{Allowlist, Config, replace_file};
-use crate::estate::{Estate, Outlook, Standing};
+use crate::estate::{Estate, Outlook, SiteStatus};
 use crate::lifecycle::health::Health;
 use crate::store::{self, RunState, Store};
 use crate::time::Timestamp;
@@ -32,12 +32,13 @@ fn seconds(moment: Timestamp) -> u64 {
 }
 
 fn of_sites(estate: &Estate, now: Timestamp) -> String {
-    let sum = |count: fn(&Standing) -> u64| estate.sites.iter().map(count).sum();
+    let sum = |count: fn(&SiteStatus) -> u64| estate.sites.iter().map(count).sum();
     let (counts, todo) = (estate.troubles.counts(), estate.todo());
     let healths: Vec<_> =
         Health::iter().map(|health| (health.into(), estate.with_health(health) as u64)).collect();
-    let outlooks: Vec<_> =
-        Outlook::iter().map(|outlook| (outlook.into(), (outlook == estate.night.outlook).into())).collect();
+    let outlooks: Vec<_> = Outlook::iter()
+        .map(|outlook| (outlook.into(), (outlook == estate.assessment.outlook).into()))
+        .collect();
     let live = [("page", sum(|site| site.pages)), ("document", sum(|site| site.documents))];
     let oldest_check = estate.sites.iter().filter_map(|site| site.oldest_check).min();
     let oldest_task = todo.iter().map(|task| task.since).min();

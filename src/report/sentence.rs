@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::changes::Matter;
+use super::changes::ChangeTag;
 use crate::markdown;
 
 /// So many changed sentences of each version are compared, those with figures first. It bounds a rewrite's cost.
@@ -52,7 +52,7 @@ pub struct Sentence {
 }
 
 /// The changed sentence that matters most, and what it concerns.
-pub(super) fn changed(old: &str, new: &str) -> Option<(Sentence, Option<Matter>)> {
+pub(super) fn changed(old: &str, new: &str) -> Option<(Sentence, Option<ChangeTag>)> {
     let (before, after) = (sentences_not_in(old, new), sentences_not_in(new, old));
     let (mut removed, added) =
         (words_of_those_not_in(&before, &after), words_of_those_not_in(&after, &before));
@@ -62,10 +62,9 @@ pub(super) fn changed(old: &str, new: &str) -> Option<(Sentence, Option<Matter>)
         edits.push(Edit::new(was.unwrap_or_default(), now));
     }
     edits.extend(removed.into_iter().map(|was| Edit::new(was, Vec::new())));
-    let judged = edits.iter().map(|edit| (edit, edit.matter())).rev();
-    let (edit, matter) =
-        judged.max_by_key(|(edit, matter)| (matter.map(Matter::weight), !edit.now.is_empty()))?;
-    Some((edit.quoted(), matter))
+    let judged = edits.iter().map(|edit| (edit, edit.tag())).rev();
+    let (edit, tag) = judged.max_by_key(|(edit, tag)| (tag.map(ChangeTag::weight), !edit.now.is_empty()))?;
+    Some((edit.quoted(), tag))
 }
 
 /// The sentences, in plain words, of the lines of `text` that `other` lacks.
@@ -122,19 +121,19 @@ impl<'a> Edit<'a> {
     }
 
     /// A sum or a date counts only if it is what differs.
-    fn matter(&self) -> Option<Matter> {
+    fn tag(&self) -> Option<ChangeTag> {
         let (was, now) = (self.was.join(" "), self.now.join(" "));
         let differs = |pattern: &Regex| {
             !pattern.find_iter(&was).map(|it| it.as_str()).eq(pattern.find_iter(&now).map(|it| it.as_str()))
         };
         if differs(&MONEY) {
-            Some(Matter::Money)
+            Some(ChangeTag::Money)
         } else if differs(&SPAN) || (differs(&DATE) && (DEADLINE.is_match(&now) || DEADLINE.is_match(&was))) {
-            Some(Matter::Deadline)
+            Some(ChangeTag::Deadline)
         } else if differs(&DATE) {
-            Some(Matter::Date)
+            Some(ChangeTag::Date)
         } else {
-            differs(&RULE).then_some(Matter::Rule)
+            differs(&RULE).then_some(ChangeTag::Rule)
         }
     }
 

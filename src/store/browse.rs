@@ -18,7 +18,7 @@ pub struct Window {
 }
 
 /// A page or a document, as a list names it.
-pub struct Listed {
+pub struct UrlSummary {
     pub id: UrlId,
     pub url: String,
     pub site: String,
@@ -31,8 +31,8 @@ pub struct Listed {
     pub last_changed: Option<Timestamp>,
 }
 
-pub struct ListedChange {
-    pub of: Listed,
+pub struct ChangeSummary {
+    pub of: UrlSummary,
     pub kind: ChangeKind,
     pub version: u32,
     pub words_added: u64,
@@ -86,7 +86,7 @@ impl Store {
         self.optional("SELECT name FROM site WHERE id = ?", [id], |row| row.get(0))
     }
 
-    pub fn listed(&self, id: UrlId) -> Result<Listed> {
+    pub fn url_summary(&self, id: UrlId) -> Result<UrlSummary> {
         let sql =
             "SELECT url.url, site, name, coalesce(title, nullif(link_text, ''), url.url), url.media_type,
                           document_type, gone_reason, last_changed
@@ -95,7 +95,7 @@ impl Store {
         self.one(sql, [id], |row| {
             let (url, site, site_name, name, media, document_type, gone_reason, last_changed) =
                 row.try_into()?;
-            Ok(Listed { id, url, site, site_name, name, media, document_type, gone_reason, last_changed })
+            Ok(UrlSummary { id, url, site, site_name, name, media, document_type, gone_reason, last_changed })
         })
     }
 
@@ -108,7 +108,7 @@ impl Store {
     }
 
     /// What changed comes first, then what has gone, then what is new.
-    pub fn changes(&self, filter: &ChangeFilter, window: Window) -> Result<Vec<ListedChange>> {
+    pub fn changes(&self, filter: &ChangeFilter, window: Window) -> Result<Vec<ChangeSummary>> {
         let sql = format!(
             "SELECT change.url, kind, change.version, words_added, words_removed {} AND (?4 IS NULL OR kind = ?4)
              ORDER BY kind, change.url LIMIT ?5 OFFSET ?6",
@@ -121,7 +121,14 @@ impl Store {
             let sql = "SELECT EXISTS (SELECT 1 FROM version WHERE url = ? AND number = ? - 1)";
             let has_diff =
                 kind == ChangeKind::Changed && self.one(sql, params![id, version], |row| row.get(0))?;
-            Ok(ListedChange { of: self.listed(id)?, kind, version, words_added, words_removed, has_diff })
+            Ok(ChangeSummary {
+                of: self.url_summary(id)?,
+                kind,
+                version,
+                words_added,
+                words_removed,
+                has_diff,
+            })
         };
         rows.into_iter().map(change).collect()
     }

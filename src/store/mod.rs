@@ -42,7 +42,7 @@ use std::rc::Rc;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row};
 
 pub use bodies::{Packed, sha256};
-pub use browse::{ChangeFilter, Listed, ListedChange, Window};
+pub use browse::{ChangeFilter, ChangeSummary, UrlSummary, Window};
 pub use editions::Summary;
 pub use feed::{ExportRow, Original, Selection};
 pub use findings::{FindingRow, LastVisit, PageScore};
@@ -63,7 +63,7 @@ pub use search::{Hit, MOST_COUNTED, Results};
 pub use sites::{SiteMemory, VisitRow};
 pub use suggestions::UnlistedHost;
 pub use tallies::{ChangeRow, SiteTally};
-pub use upkeep::Verdict;
+pub use upkeep::Verification;
 pub use versions::{CurrentVersion, VersionSource};
 
 use crate::catalogue::topic::TopicFinder;

@@ -30,7 +30,7 @@ const FAULTS: [&str; 6] = [
 ];
 
 #[derive(Debug, Default)]
-pub struct Verdict {
+pub struct Verification {
     pub bodies: u64,
     pub bytes: u64,
     pub faults: Vec<String>,
@@ -51,33 +51,33 @@ impl Store {
     }
 
     /// Checks the file's structure, that its tables agree, and every body against its hash.
-    pub fn verify(&self) -> Verdict {
-        let mut verdict = Verdict::default();
+    pub fn verify(&self) -> Verification {
+        let mut verification = Verification::default();
         for sql in FAULTS {
             match self.all(sql, [], |row| row.get::<_, String>(0)) {
-                Ok(faults) => verdict.faults.extend(faults),
-                Err(cause) => verdict.faults.push(unreadable(&cause)),
+                Ok(faults) => verification.faults.extend(faults),
+                Err(cause) => verification.faults.push(unreadable(&cause)),
             }
         }
-        if let Err(cause) = self.verify_bodies(&mut verdict) {
-            verdict.faults.push(unreadable(&cause));
+        if let Err(cause) = self.verify_bodies(&mut verification) {
+            verification.faults.push(unreadable(&cause));
         }
-        verdict.faults.dedup();
-        verdict
+        verification.faults.dedup();
+        verification
     }
 
-    fn verify_bodies(&self, verdict: &mut Verdict) -> Result<()> {
+    fn verify_bodies(&self, verification: &mut Verification) -> Result<()> {
         let mut statement = self.db.prepare("SELECT id, sha256, size FROM body")?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
             let (id, hash, size): (BodyId, Vec<u8>, usize) = row.try_into()?;
-            verdict.bodies += 1;
-            verdict.bytes += size as u64;
+            verification.bodies += 1;
+            verification.bytes += size as u64;
             if !self.body(id).is_ok_and(|body| body.len() == size && sha256(&body)[..] == hash) {
                 let sql = "SELECT url FROM url WHERE body = ?1 OR rendered = ?1
                            OR id IN (SELECT url FROM version WHERE body = ?1)";
                 let urls: Vec<String> = self.all(sql, [id], |row| row.get(0))?;
-                verdict.faults.push(format!("body {id} does not match its hash: {}", urls.join(" ")));
+                verification.faults.push(format!("body {id} does not match its hash: {}", urls.join(" ")));
             }
         }
         Ok(())

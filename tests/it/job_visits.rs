@@ -2,7 +2,7 @@
 
 use gleaner::crawl::Options;
 use gleaner::practice::{Manner, Reply, link};
-use gleaner::report::Letter;
+use gleaner::report::Digest;
 
 use crate::harness::{Night, World, hub, plain_page};
 
@@ -67,10 +67,10 @@ fn an_audit_reads_every_page_and_no_document_five_seconds_apart() {
     let first = &world.json(&["findings", "--json", "--site", "a"])[0];
     assert_eq!((&first["wcag"], &first["element"]), (&"1.1.1".into(), &"main > img".into()));
     assert_eq!((&first["page_score"], &first["site_score"]), (&85.into(), &95.into()));
-    let letter = Letter::new(&night.report).unwrap();
+    let digest = Digest::new(&night.report).unwrap();
     assert!(
-        letter.text.contains("audit: score 95, 2 findings")
-            && letter.html.contains("bin.png has no alt text")
+        digest.text.contains("audit: score 95, 2 findings")
+            && digest.html.contains("bin.png has no alt text")
     );
 }
 
@@ -258,7 +258,7 @@ fn a_blocked_monitor_says_so_and_gives_no_verdict() {
         world.web.put("/", refusal.clone()).put("/a", refusal);
         let night = world.crawl_after(1);
         assert_eq!(findings(&world, &[]), ["blocked /"]);
-        assert!(Letter::new(&night.report).unwrap().text.contains("monitor: we were blocked"));
+        assert!(Digest::new(&night.report).unwrap().text.contains("monitor: we were blocked"));
         world.web.put("/", hub(&["/a"]));
         world.pages(&["/a"]);
         world.crawl_after(1);

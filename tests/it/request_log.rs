@@ -109,7 +109,7 @@ fn the_log_is_narrowed_by_host_site_and_time() {
         moment.utc().with_timezone(&chrono_tz::Asia::Tokyo)
     };
     let (from, to) =
-        (local(0).format("%-d %B %Y at %H:%M").to_string(), local(600).format("%H:%M").to_string());
+        (local(0).format("%-d %B %Y at %H:%M").to_string(), local(600).format("%H.%M").to_string());
     let day_before = (local(0) - chrono::TimeDelta::days(1)).format("%d/%m/%Y").to_string();
     world.crawl();
     assert_eq!(logged(&world, &["--host", &servers[1].url("/send/")]), served(&servers[1]));

@@ -197,7 +197,7 @@ fn a_site_that_runs_leave_out_goes_stale_until_it_is_visited() {
     let only_first = Options { sites: vec!["s1".into()], ..Options::default() };
     assert_eq!(world.crawl_with(&only_first).report.outlook, Some(Outlook::SomeSites));
     world.clock.jump(DAY * 29);
-    assert_eq!((survey(&world).night.outlook, survey(&world).overdue()), (Outlook::Late, 10));
+    assert_eq!((survey(&world).assessment.outlook, survey(&world).overdue()), (Outlook::Late, 10));
     let night = world.crawl_with(&only_first);
     assert_eq!(todo(&night), ["s2 stale"]);
     assert!(night.report.todo[0].awaits_crawl);

@@ -9,8 +9,8 @@ use super::saved;
 use crate::cli::exit::Usage;
 use crate::cli::output::print;
 use crate::config::{Allowlist, Config, HostPattern, Job, Site, SiteKind, WebAddress};
-use crate::maintain::edit::{self, Change, NewSite};
-use crate::maintain::suggest::{Kind, suggestions};
+use crate::maintain::edit::{self, NewSite, SiteEdit};
+use crate::maintain::suggest::{SuggestionKind, suggestions};
 use crate::store::Store;
 
 #[derive(Debug, clap::Args)]
@@ -45,7 +45,7 @@ pub struct Args {
     document_hosts: Vec<HostPattern>,
     /// Accept every suggestion of this kind, or only those for the site named (may be repeated)
     #[arg(long, value_name = "KIND", conflicts_with_all = ["name", "kind", "job", "start", "hosts", "document_hosts"])]
-    suggested: Vec<Kind>,
+    suggested: Vec<SuggestionKind>,
 }
 
 fn web_address(text: &str) -> Result<Url, String> {
@@ -88,19 +88,19 @@ fn new_site(id: &str, args: &Args) -> Option<NewSite> {
     })
 }
 
-fn changes_to(site: &Site, args: &Args) -> Result<Vec<Change>, Usage> {
+fn changes_to(site: &Site, args: &Args) -> Result<Vec<SiteEdit>, Usage> {
     let id = &site.id;
     if args.name.is_some() || args.kind.is_some() || args.job.is_some() {
         return Err(Usage(format!(
             "`{id}` is listed already. Choose another id, or leave out --name, --kind and --job to add to it."
         )));
     }
-    let mut changes: Vec<_> = args.start.iter().cloned().map(Change::AddStart).collect();
+    let mut changes: Vec<_> = args.start.iter().cloned().map(SiteEdit::AddStart).collect();
     if let Some((from, to)) = args.replacing.clone().zip(args.start.first().cloned()) {
-        changes[0] = Change::MoveStart { from, to };
+        changes[0] = SiteEdit::MoveStart { from, to };
     }
-    changes.extend(args.hosts.iter().cloned().map(Change::AddHost));
-    changes.extend(args.document_hosts.iter().cloned().map(Change::AddDocumentHost));
+    changes.extend(args.hosts.iter().cloned().map(SiteEdit::AddHost));
+    changes.extend(args.document_hosts.iter().cloned().map(SiteEdit::AddDocumentHost));
     if changes.is_empty() {
         return Err(Usage(format!("say what to add to `{id}`, with --start, --host or --document-host.")));
     }

@@ -15,7 +15,7 @@ use crate::crawl::gate_outside_a_run;
 use crate::discover::relevance::Vocabulary;
 use crate::fetch::Network;
 use crate::maintain::check::mistakes;
-use crate::maintain::online::{Probe, Prober, Verdict};
+use crate::maintain::online::{Probe, Prober, StartStatus};
 use crate::safe_text::one_line;
 use crate::store::{CrawlLock, Store};
 use crate::worker::Pool;
@@ -69,7 +69,7 @@ async fn probe(
     allowlist: &Allowlist,
     sites: &[&Site],
     as_json: bool,
-) -> anyhow::Result<BTreeMap<Verdict, usize>> {
+) -> anyhow::Result<BTreeMap<StartStatus, usize>> {
     let network = Network::default();
     // Beside a crawl, a host would be asked at twice the promised pace.
     let _lock = CrawlLock::take(&config.data, network.clock.now())?;

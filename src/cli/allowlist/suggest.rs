@@ -7,18 +7,24 @@ use serde_json::json;
 use crate::cli::exit::Usage;
 use crate::cli::output::{print, print_json, tell};
 use crate::config::{Allowlist, Config};
-use crate::maintain::suggest::{Kind, Suggestion, suggestions};
+use crate::maintain::suggest::{Suggestion, SuggestionKind, suggestions};
 use crate::safe_text::one_line;
 use crate::store::Store;
 
-const HEADINGS: [(Kind, &str); 4] = [
-    (Kind::LocalOffer, "Local Offer pages (accept all with `gleaner allowlist add --suggested local-offer`)"),
-    (Kind::Move, "Start pages that have moved (accept all with `gleaner allowlist add --suggested move`)"),
+const HEADINGS: [(SuggestionKind, &str); 4] = [
     (
-        Kind::Platform,
+        SuggestionKind::LocalOffer,
+        "Local Offer pages (accept all with `gleaner allowlist add --suggested local-offer`)",
+    ),
+    (
+        SuggestionKind::Move,
+        "Start pages that have moved (accept all with `gleaner allowlist add --suggested move`)",
+    ),
+    (
+        SuggestionKind::Platform,
         "Platforms' document hosts (accept all with `gleaner allowlist add --suggested platform`)",
     ),
-    (Kind::Host, "Unlisted hosts (look at each before you accept it)"),
+    (SuggestionKind::Host, "Unlisted hosts (look at each before you accept it)"),
 ];
 
 #[derive(Debug, clap::Args)]

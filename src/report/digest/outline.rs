@@ -1,4 +1,4 @@
-//! The parts from which both forms of a letter are made, and their form as text.
+//! The parts from which both forms of a digest are made, and their form as text.
 
 use std::collections::HashMap;
 

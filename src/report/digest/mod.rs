@@ -14,12 +14,12 @@ use crate::estate::{Estate, Outlook, TroubleKind};
 use crate::store::RunState;
 use crate::time::Timestamp;
 
-/// An ordinary night's letter fits in this many lines.
+/// An ordinary night's digest fits in this many lines.
 const MOST_LINES: usize = 80;
 
 /// How many items each kind of list may show. The rest are counted.
 #[derive(Clone, Copy)]
-struct Room {
+struct ListSizes {
     /// Tasks, and new and cleared blocks. These are cut only to keep the email deliverable.
     news: usize,
     /// Sites with a count of old blocks, in each list.
@@ -31,7 +31,7 @@ struct Room {
     others: usize,
 }
 
-impl Room {
+impl ListSizes {
     const ALL: usize = usize::MAX;
     const FOR_ALL: Self = Self {
         news: Self::ALL,
@@ -43,8 +43,8 @@ impl Room {
     const EXAMPLES: usize = 10;
 }
 
-/// The room for old blocks, changes and other lists, tried in turn until the letter fits.
-const SHARES: [[usize; 3]; 11] = [
+/// The room for old blocks, changes and other lists, tried in turn until the digest fits.
+const SIZES_TO_TRY: [[usize; 3]; 11] = [
     [200, 30, 30],
     [200, 20, 8],
     [200, 16, 4],
@@ -58,9 +58,9 @@ const SHARES: [[usize; 3]; 11] = [
     [10, 5, 0],
 ];
 /// A night with too much to do does not fit anyway, and its changes still matter.
-const SHARE_ON_A_BAD_NIGHT: [usize; 3] = [200, 10, 2];
+const SIZES_ON_A_BAD_NIGHT: [usize; 3] = [200, 10, 2];
 
-pub struct Letter {
+pub struct Digest {
     pub subject: String,
     pub text: String,
     pub html: String,
@@ -78,7 +78,7 @@ struct View {
     footer: Vec<String>,
 }
 
-impl Letter {
+impl Digest {
     /// Of the text and the HTML together.
     const MOST_BYTES: usize = 250_000;
 
@@ -87,12 +87,16 @@ impl Letter {
         let mut news = 500;
         loop {
             let view = |[old_blocks, changes, others]: [usize; 3]| {
-                View::new(report, Room { news, old_blocks, examples: Room::EXAMPLES, changes, others })
+                View::new(
+                    report,
+                    ListSizes { news, old_blocks, examples: ListSizes::EXAMPLES, changes, others },
+                )
             };
-            let fitting = SHARES.into_iter().map(view).find(|view| view.text().lines().count() <= MOST_LINES);
-            let letter = fitting.unwrap_or_else(|| view(SHARE_ON_A_BAD_NIGHT)).letter()?;
-            if letter.text.len() + letter.html.len() <= Self::MOST_BYTES || news == 0 {
-                return Ok(letter);
+            let fitting =
+                SIZES_TO_TRY.into_iter().map(view).find(|view| view.text().lines().count() <= MOST_LINES);
+            let digest = fitting.unwrap_or_else(|| view(SIZES_ON_A_BAD_NIGHT)).digest()?;
+            if digest.text.len() + digest.html.len() <= Self::MOST_BYTES || news == 0 {
+                return Ok(digest);
             }
             news = news * 2 / 3;
         }
@@ -100,7 +104,7 @@ impl Letter {
 
     /// With no list cut short.
     pub fn whole(report: &Report) -> Result<Self, Error> {
-        View::new(report, Room::FOR_ALL).letter()
+        View::new(report, ListSizes::FOR_ALL).digest()
     }
 }
 
@@ -110,13 +114,13 @@ pub fn todo_in_words(estate: &Estate, invocation: &str, now: Timestamp) -> Strin
         tasks: &estate.todo(),
         muted: estate.muted(),
         suggestions: estate.suggestions,
-        is_outage: estate.night.outlook == Outlook::OurNetwork,
+        is_outage: estate.assessment.outlook == Outlook::OurNetwork,
     };
-    list.section(invocation, now, Room { examples: Room::EXAMPLES, ..Room::FOR_ALL }).text()
+    list.section(invocation, now, ListSizes { examples: ListSizes::EXAMPLES, ..ListSizes::FOR_ALL }).text()
 }
 
 impl View {
-    fn new(report: &Report, room: Room) -> Self {
+    fn new(report: &Report, sizes: ListSizes) -> Self {
         let invocation = report.invocation.as_deref().unwrap_or("gleaner");
         let list = todo::List {
             tasks: &report.todo,
@@ -127,12 +131,12 @@ impl View {
         let has_list =
             report.outlook.is_some() && (report.state != RunState::Failed || !report.todo.is_empty());
         let mut sections =
-            Vec::from_iter(has_list.then(|| list.section(invocation, report.finished_at, room)));
+            Vec::from_iter(has_list.then(|| list.section(invocation, report.finished_at, sizes)));
         if !report.sites.is_empty() {
-            sections.extend([blocked::section(report, room), changes::section(report, room.changes)]);
-            sections.extend(others::sections(report, room.others));
+            sections.extend([blocked::section(report, sizes), changes::section(report, sizes.changes)]);
+            sections.extend(others::sections(report, sizes.others));
         }
-        let most_warnings = room.others.max(5);
+        let most_warnings = sizes.others.max(5);
         let mut warnings: Vec<String> =
             report.warnings.iter().take(most_warnings).map(|text| clipped(text, 1000)).collect();
         if let more @ 1.. = report.warnings.len().saturating_sub(most_warnings) {
@@ -157,8 +161,8 @@ impl View {
         format!("{}\n{warnings}{sections}\n{}: {}\n", self.heading, self.times, self.footer.join("\n"))
     }
 
-    fn letter(self) -> Result<Letter, Error> {
-        Ok(Letter { text: self.text(), html: self.render().map_err(Error::layout)?, subject: self.subject })
+    fn digest(self) -> Result<Digest, Error> {
+        Ok(Digest { text: self.text(), html: self.render().map_err(Error::layout)?, subject: self.subject })
     }
 }
 

@@ -17,7 +17,7 @@ use crate::time::{DAY, Timestamp};
 const LEEWAY: Duration = DAY.saturating_mul(7);
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Standing {
+pub struct SiteStatus {
     pub id: String,
     pub name: String,
     pub kind: SiteKind,
@@ -51,7 +51,7 @@ pub struct Standing {
 
 /// A line of the to-do list.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Task {
+pub struct TodoItem {
     pub site: String,
     pub name: String,
     pub health: Health,
@@ -71,25 +71,25 @@ pub(super) fn of_all(
     store: &Store,
     new_after: Timestamp,
     now: Timestamp,
-) -> Result<Vec<Standing>> {
+) -> Result<Vec<SiteStatus>> {
     let (mut rows, overdue) = (store.site_rows()?, store.overdue(now - LONGEST_WAIT)?);
-    let standing = |site: &Site| {
+    let status = |site: &Site| {
         let row = rows.remove(&site.id).unwrap_or_default();
         let mute = row.mute;
-        let mut standing = Standing::as_last_visited(site, row);
+        let mut status = SiteStatus::as_last_visited(site, row);
         if let Some(why) = exclusion(site, allowlist) {
-            standing.set_health(Health::Excluded, None, why);
+            status.set_health(Health::Excluded, None, why);
         } else {
             let overdue = overdue.get(&site.id).filter(|_| matches!(site.job, Job::Harvest | Job::Audit));
-            standing.mark_if_stale(overdue, visit_due_by(site, &standing, store)?, now);
+            status.mark_if_stale(overdue, visit_due_by(site, &status, store)?, now);
         }
-        standing.is_new = standing.health_since.is_some_and(|since| since > new_after);
+        status.is_new = status.health_since.is_some_and(|since| since > new_after);
         let mute =
-            mute.filter(|mute| mute.health == standing.health && mute.until.is_none_or(|until| now < until));
-        (standing.is_muted, standing.muted_until) = (mute.is_some(), mute.and_then(|mute| mute.until));
-        Ok(standing)
+            mute.filter(|mute| mute.health == status.health && mute.until.is_none_or(|until| now < until));
+        (status.is_muted, status.muted_until) = (mute.is_some(), mute.and_then(|mute| mute.until));
+        Ok(status)
     };
-    allowlist.sites.iter().map(standing).collect()
+    allowlist.sites.iter().map(status).collect()
 }
 
 /// Why the site is never visited, if all its start URLs are on excluded hosts.
@@ -102,14 +102,14 @@ fn exclusion(site: &Site, allowlist: &Allowlist) -> Option<String> {
     })
 }
 
-fn visit_due_by(site: &Site, standing: &Standing, store: &Store) -> Result<Option<Timestamp>> {
-    let Some(visited) = standing.last_visited else { return Ok(None) };
+fn visit_due_by(site: &Site, status: &SiteStatus, store: &Store) -> Result<Option<Timestamp>> {
+    let Some(visited) = status.last_visited else { return Ok(None) };
     let last = (site.job == Job::Profile).then(|| store.last_job_visit(&site.id)).transpose()?.flatten();
     let next = next_visit(site, visited, last.map_or(Reception::Answered, |last| last.reception));
     Ok(Some(if next > visited { next + LEEWAY } else { visited + LONGEST_WAIT }))
 }
 
-impl Standing {
+impl SiteStatus {
     fn as_last_visited(site: &Site, row: SiteRow) -> Self {
         Self {
             id: site.id.clone(),
@@ -163,8 +163,8 @@ impl Standing {
         self.health.needs_a_person() && !self.is_muted
     }
 
-    pub fn task(&self) -> Option<Task> {
-        self.is_on_todo_list().then(|| Task {
+    pub fn task(&self) -> Option<TodoItem> {
+        self.is_on_todo_list().then(|| TodoItem {
             site: self.id.clone(),
             name: self.name.clone(),
             health: self.health,
@@ -177,7 +177,7 @@ impl Standing {
     }
 }
 
-impl Task {
+impl TodoItem {
     /// "since last night", "for 12 days".
     pub fn age(&self, now: Timestamp) -> String {
         match (now.since(self.since) + DAY / 2).div_duration_f64(DAY) as u64 {

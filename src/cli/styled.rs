@@ -7,19 +7,19 @@ use clap::builder::styling::{AnsiColor, Style};
 use crate::safe_text::printable;
 
 #[derive(Clone, Copy)]
-pub enum Ink {
+pub enum Highlight {
     Plain,
     Bold,
     Red,
     Green,
 }
 
-pub struct Painted {
+pub struct StyledText {
     text: String,
     has_colour: bool,
 }
 
-impl Painted {
+impl StyledText {
     /// It heeds `NO_COLOR`, and `CLICOLOR_FORCE` for a pager.
     pub fn for_stdout() -> Self {
         let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
@@ -27,11 +27,11 @@ impl Painted {
         Self { text: String::new(), has_colour }
     }
 
-    pub fn add(&mut self, ink: Ink, text: &str) {
-        let style = match ink {
-            Ink::Bold if self.has_colour => Style::new().bold(),
-            Ink::Red if self.has_colour => AnsiColor::Red.on_default(),
-            Ink::Green if self.has_colour => AnsiColor::Green.on_default(),
+    pub fn add(&mut self, highlight: Highlight, text: &str) {
+        let style = match highlight {
+            Highlight::Bold if self.has_colour => Style::new().bold(),
+            Highlight::Red if self.has_colour => AnsiColor::Red.on_default(),
+            Highlight::Green if self.has_colour => AnsiColor::Green.on_default(),
             _ => Style::new(),
         };
         self.text += &format!("{style}{}{style:#}", printable(text));

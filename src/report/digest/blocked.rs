@@ -1,6 +1,6 @@
 //! Blocked pages: the new and the cleared in full, and the rest as a count for each site.
 
-use super::Room;
+use super::ListSizes;
 use super::outline::{Group, Line, Section};
 use crate::estate::{ClearedUrl, TroubleKind, TroubledUrl};
 use crate::report::{Cause, Report};
@@ -9,15 +9,15 @@ use crate::store::Trouble;
 /// More hosts than this coming back at once is the end of an outage, and not news of each.
 const MOST_REVIVALS_LISTED: usize = 10;
 
-pub(super) fn section(report: &Report, room: Room) -> Section {
+pub(super) fn section(report: &Report, sizes: ListSizes) -> Section {
     let (mut new, old): (Vec<&TroubledUrl>, Vec<&TroubledUrl>) =
         report.blocked.iter().partition(|entry| entry.new);
     // Walls come before robots.txt, as the web team can do something about them.
     new.sort_by_key(|entry| entry.reason);
     let causes: Vec<&[&TroubledUrl]> = new.chunk_by(|a, b| a.reason == b.reason).collect();
     let mut groups: Vec<Group> =
-        causes.iter().map(|entries| new_blocks(report, entries, room.news)).collect();
-    groups.extend(cleared(report, room));
+        causes.iter().map(|entries| new_blocks(report, entries, sizes.news)).collect();
+    groups.extend(cleared(report, sizes));
 
     let is_by_robots =
         |entry: &TroubledUrl| matches!(entry.reason, Trouble::RobotsDisallowed | Trouble::RobotsUnavailable);
@@ -30,7 +30,7 @@ pub(super) fn section(report: &Report, room: Room) -> Section {
     for (heading, kind, by_robots) in old_kinds {
         let entries = old.iter().filter(|entry| entry.kind == kind && is_by_robots(entry) == by_robots);
         // The to-do list has named the sites that are down.
-        let most = if kind == TroubleKind::DeadHost { room.examples } else { room.old_blocks };
+        let most = if kind == TroubleKind::DeadHost { sizes.examples } else { sizes.old_blocks };
         groups.extend(Group::of_counts(heading, entries.map(|entry| entry.site.as_str()), most));
     }
     if report.totals.blocked > report.blocked.len() as u64 {
@@ -65,7 +65,7 @@ fn new_blocks(report: &Report, entries: &[&TroubledUrl], most: usize) -> Group {
     }
 }
 
-fn cleared(report: &Report, room: Room) -> impl Iterator<Item = Group> {
+fn cleared(report: &Report, sizes: ListSizes) -> impl Iterator<Item = Group> {
     let cleared = &report.cleared;
     let is_revival = |entry: &ClearedUrl| entry.reason == Trouble::RobotsUnavailable;
     let is_end_of_outage = cleared.iter().filter(|entry| is_revival(entry)).count() > MOST_REVIVALS_LISTED;
@@ -79,7 +79,7 @@ fn cleared(report: &Report, room: Room) -> impl Iterator<Item = Group> {
         )
     };
     let listed = (!listed.is_empty())
-        .then(|| Group::of_lines(format!("Cleared ({})", listed.len()), listed.iter().map(line), room.news));
+        .then(|| Group::of_lines(format!("Cleared ({})", listed.len()), listed.iter().map(line), sizes.news));
     let sites = folded.iter().map(|entry| entry.site.as_str());
-    listed.into_iter().chain(Group::of_counts("Cleared, as their hosts answer again", sites, room.examples))
+    listed.into_iter().chain(Group::of_counts("Cleared, as their hosts answer again", sites, sizes.examples))
 }

@@ -1,8 +1,8 @@
 //! The to-do list: a line for each site that needs a person, under what to do about it.
 
-use super::Room;
+use super::ListSizes;
 use super::outline::{Group, Line, Section, clipped};
-use crate::estate::Task;
+use crate::estate::TodoItem;
 use crate::lifecycle::health::Health;
 use crate::time::{DAY, Timestamp};
 use crate::wording::capitalised;
@@ -11,17 +11,17 @@ use crate::wording::capitalised;
 const LONGEST_COMMAND: usize = 2500;
 
 pub(super) struct List<'a> {
-    pub tasks: &'a [Task],
+    pub tasks: &'a [TodoItem],
     pub muted: usize,
     pub suggestions: usize,
     pub is_outage: bool,
 }
 
 impl List<'_> {
-    pub fn section(&self, invocation: &str, now: Timestamp, room: Room) -> Section {
-        let Room { news: room, examples, .. } = room;
+    pub fn section(&self, invocation: &str, now: Timestamp, sizes: ListSizes) -> Section {
+        let ListSizes { news: most, examples, .. } = sizes;
         let outage_began = self.outage_began();
-        let (in_outage, tasks): (Vec<&Task>, Vec<&Task>) = self.tasks.iter().partition(|task| {
+        let (in_outage, tasks): (Vec<&TodoItem>, Vec<&TodoItem>) = self.tasks.iter().partition(|task| {
             task.health == Health::Down && outage_began.is_some_and(|began| task.since >= began)
         });
         let mut groups = Vec::from_iter(in_outage.first().map(|first| Group {
@@ -36,7 +36,7 @@ impl List<'_> {
         }));
         // Tasks come with the new first, and so do their groups.
         let mut alike: Vec<(Health, &'static str, Vec<Line>)> = Vec::new();
-        for task in tasks.iter().take(room) {
+        for task in tasks.iter().take(most) {
             match alike
                 .iter_mut()
                 .find(|(health, advice, _)| (*health, *advice) == (task.health, task.advice()))
@@ -51,7 +51,7 @@ impl List<'_> {
             lines,
             ..Group::default()
         }));
-        groups.extend((tasks.len() > room).then(|| Group { more: tasks.len() - room, ..Group::default() }));
+        groups.extend((tasks.len() > most).then(|| Group { more: tasks.len() - most, ..Group::default() }));
         let note = |heading| Group { heading, ..Group::default() };
         groups.extend(
             (!tasks.is_empty())
@@ -81,7 +81,7 @@ impl List<'_> {
     }
 }
 
-fn line(task: &Task, now: Timestamp) -> Line {
+fn line(task: &TodoItem, now: Timestamp) -> Line {
     let site = format!("{} ({}), {} {}", clipped(&task.name, 80), task.site, task.health, task.age(now));
     Line {
         tag: task.new.then(|| "New".to_owned()),

@@ -2,7 +2,7 @@
 
 use gleaner::estate::TroubledUrl;
 use gleaner::practice::{Reply, link};
-use gleaner::report::{Letter, Matter, Report};
+use gleaner::report::{ChangeTag, Digest, Report};
 
 use crate::harness::World;
 use crate::harness::mail::MailServer;
@@ -50,13 +50,18 @@ fn sums_deadlines_and_policies_come_before_news_each_with_its_sentence() {
         report = Some(world.crawl_after(1).report);
     }
     let report = report.unwrap();
-    let matters: Vec<_> =
-        report.sites[0].changes.iter().map(|change| change.matters.first().copied()).collect();
+    let tags: Vec<_> = report.sites[0].changes.iter().map(|change| change.matters.first().copied()).collect();
     assert_eq!(
-        matters,
-        [Some(Matter::Money), Some(Matter::Deadline), Some(Matter::Policy), None, Some(Matter::News)]
+        tags,
+        [
+            Some(ChangeTag::Money),
+            Some(ChangeTag::Deadline),
+            Some(ChangeTag::Policy),
+            None,
+            Some(ChangeTag::News)
+        ]
     );
-    let text = Letter::new(&report).unwrap().text;
+    let text = Digest::new(&report).unwrap().text;
     let parts = [
         "Now \"The charge is £990 a year.\" Was \"…charge is £562 a year.\"",
         "Appeal within 10 working days.",
@@ -90,7 +95,7 @@ fn an_ordinary_night_for_153_councils_fits_in_80_lines() {
     servers[30..39].iter().for_each(|server| _ = server.put("/send/appeals", Reply::status(404)));
     publish(&servers[9], "/send/");
     let report = world.crawl_after(1).report;
-    let text = Letter::new(&report).unwrap().text;
+    let text = Digest::new(&report).unwrap().text;
     assert!(text.lines().count() <= 80, "{text}");
     assert_eq!((report.todo.len(), text.matches("down for a day").count()), (8, 8), "{text}");
     assert!(
@@ -111,7 +116,7 @@ fn an_ordinary_night_for_153_councils_fits_in_80_lines() {
         site: format!("a-council-with-a-long-name-{number}"),
         ..standing.clone()
     }));
-    assert!(Letter::new(&crowded).unwrap().text.lines().count() <= 80);
+    assert!(Digest::new(&crowded).unwrap().text.lines().count() <= 80);
     assert!(world.stdout(&["report", "--all"]).matches("The charge is").count() > 140);
 }
 
@@ -130,7 +135,10 @@ fn no_night_makes_an_email_of_a_megabyte() {
     };
     report.blocked = (0..600).map(entry).collect();
     report.todo =
-        vec![gleaner::estate::Task { detail: long.clone(), command: Some("<".repeat(2000)), ..task }; 600];
+        vec![
+            gleaner::estate::TodoItem { detail: long.clone(), command: Some("<".repeat(2000)), ..task };
+            600
+        ];
     report.warnings = vec![long.clone(); 100];
     gleaner::store::Store::open(&world.path("data")).unwrap().replace_report(report.run, &report).unwrap();
     world.settings(&server.settings(""));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::standing::Standing;
+use super::site_status::SiteStatus;
 use crate::config::Config;
 use crate::lifecycle::health::Health;
 use crate::plan::schedule::Cron;
@@ -50,7 +50,7 @@ impl Outlook {
 }
 
 #[derive(Clone, Debug)]
-pub struct Night {
+pub struct Assessment {
     pub outlook: Outlook,
     /// The outlook in a few words: "2 sites need a person, 1 of them new".
     pub headline: String,
@@ -59,18 +59,18 @@ pub struct Night {
     pub last_whole_run: Option<Run>,
 }
 
-impl Night {
+impl Assessment {
     pub(super) fn judge(
         config: &Config,
         store: &Store,
         run: Option<Run>,
-        sites: &[Standing],
+        sites: &[SiteStatus],
         now: Timestamp,
     ) -> Result<Self> {
         let visits = run.as_ref().map(|run| store.visits_of(run.id)).transpose()?.unwrap_or_default();
         let asked: HashSet<&str> =
             visits.iter().filter(|visit| visit.requests > 0).map(|visit| visit.site.as_str()).collect();
-        let is_down = |site: &&Standing| site.health == Health::Down && asked.contains(site.id.as_str());
+        let is_down = |site: &&SiteStatus| site.health == Health::Down && asked.contains(site.id.as_str());
         let down_since: Vec<Timestamp> =
             sites.iter().filter(is_down).filter_map(|site| site.health_since).collect();
         let reached = visits.iter().filter(|visit| visit.requests > 0 || visit.is_complete).count();

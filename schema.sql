@@ -256,7 +256,7 @@ CREATE INDEX url_by_host ON url (host);
 CREATE UNIQUE INDEX url_by_seq ON url (seq) WHERE seq IS NOT NULL;
 CREATE INDEX url_by_body ON url (body) WHERE body IS NOT NULL;
 CREATE INDEX url_by_rendered ON url (rendered) WHERE rendered IS NOT NULL;
-CREATE INDEX url_in_trouble ON url (site, trouble) WHERE trouble IS NOT NULL;
+CREATE INDEX url_in_trouble ON url (site, trouble, admission, state) WHERE trouble IS NOT NULL;
 CREATE INDEX url_excluded ON url (id) WHERE gone_reason = 'excluded';
 CREATE INDEX url_reports ON url (site, media_type) WHERE document_type = 'send_information_report' AND state = 'live';
 CREATE INDEX url_by_original ON url (alias_of) WHERE alias_of IS NOT NULL;

@@ -147,8 +147,7 @@ fn unseen_pages(view: &View) -> Result<HashMap<String, String>> {
     for UnseenPage { site, url, admission, why } in view.store.unseen_school_pages()? {
         let is_a_guess = admission == Admission::Plain;
         let said = match why {
-            // A broken link hides nothing, and most sites keep crawlers from some page or send them elsewhere.
-            Unseen::Trouble(Trouble::NotFound) => continue,
+            // Most sites keep crawlers from some page, or send them elsewhere.
             Unseen::Trouble(Trouble::RobotsDisallowed) | Unseen::Redirects if is_a_guess => continue,
             Unseen::Trouble(trouble) => format!("{url}: {}", Cause::from(trouble).name),
             Unseen::NeedsBrowser => format!("{url} needs a browser, and has shown us nothing"),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::site_status::SiteStatus;
 use crate::lifecycle::health::Health;
 use crate::scope::Admission;
-use crate::store::{Result, RunId, Store, Trouble, TroubleRow, UrlId};
+use crate::store::{Result, RunId, State, Store, Trouble, TroubleRow, UrlId};
 use crate::time::Timestamp;
 
 /// The first three are blocked, as we may not ask for them. Only the first is the site's doing.
@@ -80,8 +80,7 @@ impl Troubles {
     pub(super) fn of(store: &Store, sites: &[SiteStatus], new_from: RunId) -> Result<Self> {
         let shown = sites.iter().filter(|site| site.health != Health::Excluded);
         let healths: HashMap<&str, Health> = shown.map(|site| (site.id.as_str(), site.health)).collect();
-        let mut rows = store.troubled_urls()?;
-        rows.retain(is_worth_reporting);
+        let mut rows = store.troubled_urls(is_worth_reporting)?;
         // A site that is closed as a whole is listed by its start URLs: nothing is known of what lies within.
         let closes_site = |row: &&TroubleRow| {
             row.admission == Admission::Start && row.trouble == Trouble::RobotsUnavailable
@@ -115,10 +114,10 @@ impl Troubles {
 }
 
 /// A link that was only being explored may never have been wanted, so only a wall or a rate limit on it is reported.
-fn is_worth_reporting(row: &TroubleRow) -> bool {
-    row.is_live
-        || !matches!(row.admission, Admission::Signpost | Admission::Plain)
-        || matches!(row.trouble, Trouble::Challenge | Trouble::RateLimited)
+fn is_worth_reporting(trouble: Trouble, admission: Admission, state: State) -> bool {
+    state == State::Live
+        || !matches!(admission, Admission::Signpost | Admission::Plain)
+        || matches!(trouble, Trouble::Challenge | Trouble::RateLimited)
 }
 
 impl TroubleCounts {

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use rusqlite::params;
 use url::Url;
 
+use super::values::Json;
 use super::{Result, Store};
 use crate::lifecycle::health::Health;
-use crate::lifecycle::{RunId, Trouble, UrlId};
+use crate::lifecycle::{RunId, State, Trouble, UrlId};
 use crate::scope::Admission;
 use crate::time::Timestamp;
 
@@ -51,7 +52,6 @@ pub struct TroubleRow {
     /// That run did not try it, and it has met no challenge of its own.
     pub was_left_alone: bool,
     pub admission: Admission,
-    pub is_live: bool,
     pub found_on: Option<String>,
 }
 
@@ -95,14 +95,20 @@ impl Store {
         Ok(rows.into_iter().collect())
     }
 
-    /// Every URL that is blocked or failing and has no copy waiting to be read, by site and then by trouble.
-    pub fn troubled_urls(&self) -> Result<Vec<TroubleRow>> {
+    /// The URLs that are blocked or failing and have no copy waiting to be read, by site and then by trouble.
+    /// `is_wanted` is asked from the index, before a row is read, as there can be a great many broken links.
+    pub fn troubled_urls(&self, is_wanted: fn(Trouble, Admission, State) -> bool) -> Result<Vec<TroubleRow>> {
+        let sql = "SELECT trouble, admission, state, id FROM url INDEXED BY url_in_trouble WHERE trouble IS NOT NULL";
+        let wanted = self.all(sql, [], |row| {
+            is_wanted(row.get(0)?, row.get(1)?, row.get(2)?).then(|| row.get(3)).transpose()
+        })?;
+        let ids: Vec<UrlId> = wanted.into_iter().flatten().collect();
         let sql = "SELECT id, site, url, trouble, status, coalesce(detail, ''), trouble_since, trouble_run, coalesce(run, trouble_run),
                           challenged_at IS NULL AND coalesce(last_tried, 0) < coalesce((SELECT started_at FROM run WHERE run.id = url.run), 0),
-                          admission, state = 'live', found_on
-                   FROM url INDEXED BY url_in_trouble WHERE trouble IS NOT NULL AND outcome != 'pending'
+                          admission, found_on
+                   FROM url WHERE id IN (SELECT value FROM json_each(?)) AND trouble IS NOT NULL AND outcome != 'pending'
                    ORDER BY site, trouble, id";
-        self.all(sql, [], |row| {
+        self.all(sql, [Json(ids)], |row| {
             Ok(TroubleRow {
                 id: row.get(0)?,
                 site: row.get(1)?,
@@ -115,8 +121,7 @@ impl Store {
                 met_in: row.get(8)?,
                 was_left_alone: row.get(9)?,
                 admission: row.get(10)?,
-                is_live: row.get(11)?,
-                found_on: row.get(12)?,
+                found_on: row.get(11)?,
             })
         })
     }

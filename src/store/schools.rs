@@ -30,10 +30,10 @@ pub enum Unseen {
 }
 
 impl Store {
-    /// Including those that a run's report leaves out, as they were only being explored.
+    /// Including those that were only being explored, but not broken links, which hide nothing.
     pub fn unseen_school_pages(&self) -> Result<Vec<UnseenPage>> {
         let sources = [
-            "url_in_trouble WHERE trouble IS NOT NULL",
+            "url_in_trouble WHERE trouble IS NOT NULL AND trouble != 'not_found'",
             "url_unseen WHERE (needs_browser OR (outcome = 'redirected' AND target IS NULL))
              AND (rendered IS NULL OR state != 'live')",
             "url_unread WHERE unread IS NOT NULL",

@@ -148,6 +148,8 @@ CREATE TABLE mute (
 ALTER TABLE site DROP COLUMN blocked;
 ALTER TABLE site DROP COLUMN failed;
 
+DROP INDEX url_in_trouble;
+CREATE INDEX url_in_trouble ON url (site, trouble, admission, state) WHERE trouble IS NOT NULL;
 CREATE INDEX url_cleared ON url (cleared_run) WHERE cleared_run IS NOT NULL;
 CREATE INDEX url_starts ON url (site) WHERE admission = 'start';
 CREATE INDEX skipped_suggestions ON skipped (site, url, host, reason, is_send, is_document)

@@ -14,12 +14,18 @@ pub fn open(config: &Config) -> anyhow::Result<Store> {
     Ok(store)
 }
 
-/// Fills in the catalogue of a store that has just been migrated. After that, each crawl keeps it up to date.
+/// Fills in the catalogue and the search index of a store that has just been migrated. After that, each crawl keeps them up to date.
 pub fn finish_upgrade(config: &Config, store: &Store) -> anyhow::Result<()> {
     if !store.is_read_only() && !store.is_catalogued()? {
         let (allowlist, words) =
             (Allowlist::load(&config.allowlist)?, TopicWords::load(config.topics.as_deref())?);
+        if store.head_of_feed()? > 0 {
+            tell(
+                "Cataloguing and indexing the store for this release. It is done once, and can take some minutes.",
+            );
+        }
         store.update_catalogue(&allowlist, &words)?;
+        store.update_index()?;
     }
     Ok(())
 }

@@ -73,12 +73,14 @@ impl Store {
             self.execute(sql, [Json(words)])?;
             self.topic_finder.take();
         }
+        // Whatever is announced from here on is catalogued by the new rules, and need not be looked at twice.
+        let head = self.head_of_feed()?;
         self.write(|| self.save_authorities(&authority::codes(allowlist)))?;
         for sites in allowlist.sites.chunks(BATCH) {
             self.write(|| sites.iter().try_for_each(|site| self.describe_site(site)))?;
         }
         if has_new_rules {
-            self.review_entries("SELECT id FROM url WHERE seq IS NOT NULL ORDER BY seq")?;
+            self.review_entries(&format!("SELECT id FROM url WHERE seq <= {head} ORDER BY seq"))?;
             self.execute("UPDATE store SET catalogued_by = ?", [rules])?;
         }
         Ok(())
@@ -101,7 +103,7 @@ impl Store {
 
     fn review_entries(&self, sql: &str) -> Result<()> {
         let ids: Vec<UrlId> = self.all(sql, [], |row| row.get(0))?;
-        let review = |id: &UrlId| if self.update_entry(*id)? { self.announce(*id) } else { Ok(()) };
+        let review = |id: &UrlId| if self.update_entry(*id)? { self.give_next_seq(*id) } else { Ok(()) };
         ids.chunks(BATCH).try_for_each(|batch| self.write(|| batch.iter().try_for_each(review)))
     }
 

@@ -37,6 +37,10 @@ impl Store {
     /// Gives a URL the next `seq`, and brings its entry in the catalogue up to date.
     pub(super) fn announce(&self, id: UrlId) -> Result<()> {
         self.update_entry(id)?;
+        self.give_next_seq(id)
+    }
+
+    pub(super) fn give_next_seq(&self, id: UrlId) -> Result<()> {
         self.execute("UPDATE store SET seq = seq + 1", [])?;
         self.execute("UPDATE url SET seq = (SELECT seq FROM store) WHERE id = ?", [id])?;
         Ok(())

@@ -49,7 +49,7 @@ fn new_blocks_are_listed_and_standing_ones_counted_with_robots_apart_from_walls(
             "new: forbidden",
             "ask the web team",
             "/send/p2",
-            "blocked by walls (1)",
+            "refused by their servers (1)",
             "blocked by robots.txt (1)",
         ];
         assert!(!body.contains("/send/p1"), "{body}");

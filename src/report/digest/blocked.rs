@@ -12,7 +12,7 @@ const MOST_REVIVALS_LISTED: usize = 10;
 pub(super) fn section(report: &Report, sizes: ListSizes) -> Section {
     let (mut new, old): (Vec<&TroubledUrl>, Vec<&TroubledUrl>) =
         report.blocked.iter().partition(|entry| entry.new);
-    // Walls come before robots.txt, as the web team can do something about them.
+    // robots.txt comes last: it is the owner's choice, where other refusals are often a mistake.
     new.sort_by_key(|entry| entry.reason);
     let causes: Vec<&[&TroubledUrl]> = new.chunk_by(|a, b| a.reason == b.reason).collect();
     let mut groups: Vec<Group> =
@@ -22,7 +22,7 @@ pub(super) fn section(report: &Report, sizes: ListSizes) -> Section {
     let is_by_robots =
         |entry: &TroubledUrl| matches!(entry.reason, Trouble::RobotsDisallowed | Trouble::RobotsUnavailable);
     let old_kinds = [
-        ("Still blocked by walls", TroubleKind::Refusal, false),
+        ("Still refused by their servers", TroubleKind::Refusal, false),
         ("Still blocked by robots.txt", TroubleKind::Refusal, true),
         ("Left alone by us, behind a wall", TroubleKind::Hold, false),
         ("On hosts that are down", TroubleKind::DeadHost, true),

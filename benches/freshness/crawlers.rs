@@ -1,7 +1,7 @@
 //! The planner and its two rivals, each crawling the simulated web night after night.
 //!
-//! All begin with a full harvest on night 0. The planner pays for robots.txt, start pages and
-//! sitemaps on every visit; the rivals are let off, and spend their whole budget on pages.
+//! All begin with a full harvest on night 0, and pay for robots.txt on each night that they visit a site.
+//! Only the planner also pays for start pages and sitemaps.
 
 use gleaner::plan::revisit::{History, SiteHistory, urgency};
 use gleaner::plan::{Approach, Budget, Demand, Plan};
@@ -70,13 +70,19 @@ impl Harvest<'_> {
             self.visited = now;
             self.check(0, now);
         }
-        if allowance >= 3 {
+        let has_spare_request = allowance > self.held.len() as u64 + 1;
+        let has_sitemap = self.site.sitemap != Sitemap::Absent;
+        let looks = allowance >= 3 && self.history.should_guess_sitemap(now, has_spare_request);
+        if looks {
             for (page, held) in self.held.iter_mut().enumerate() {
                 held.history.note_lastmod(self.site.lastmod(page, now), now);
             }
-            self.history.note_sitemap(now, 1, self.site.sitemap != Sitemap::Absent);
+            self.history.note_sitemap_search(now, has_sitemap);
         }
-        allowance.min(3)
+        if allowance >= 3 {
+            self.history.note_sitemap(now, looks.into(), has_sitemap);
+        }
+        allowance.min(2) + u64::from(looks)
     }
 
     fn check_most_urgent(&mut self, allowance: u64, now: Timestamp) -> u64 {
@@ -108,7 +114,7 @@ fn planned_night(harvests: &mut [Harvest], mut left: u64, now: Timestamp) {
     }
 }
 
-fn ranked_night(harvests: &mut [Harvest], budget: u64, now: Timestamp, rank: impl Fn(f64, &Held) -> f64) {
+fn ranked_night(harvests: &mut [Harvest], mut left: u64, now: Timestamp, rank: impl Fn(f64, &Held) -> f64) {
     let mut queue = Vec::new();
     for (site, harvest) in harvests.iter().enumerate() {
         for (page, held) in harvest.held.iter().enumerate() {
@@ -116,7 +122,13 @@ fn ranked_night(harvests: &mut [Harvest], budget: u64, now: Timestamp, rank: imp
         }
     }
     queue.sort_by(|a, b| b.0.total_cmp(&a.0));
-    queue.iter().take(budget as usize).for_each(|&(_, site, page)| harvests[site].check(page, now));
+    for (_, site, page) in queue {
+        let harvest = &mut harvests[site];
+        let robots = u64::from(harvest.visited < now);
+        let Some(rest) = left.checked_sub(robots + 1) else { return };
+        (left, harvest.visited) = (rest, now);
+        harvest.check(page, now);
+    }
 }
 
 fn first_harvest(site: &Site) -> Harvest<'_> {

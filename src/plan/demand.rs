@@ -25,7 +25,7 @@ pub struct Approach {
 
 #[derive(Clone, Debug)]
 pub struct Demand {
-    /// The requests that open every visit, and what they are worth.
+    /// The requests that open every visit (robots.txt, start pages and sitemaps), and what they are worth.
     pub(super) opening: u64,
     opening_worth: f64,
     /// The fewest requests that fetch a page at all.
@@ -59,7 +59,7 @@ impl Demand {
         let known = (worths.len() + new).saturating_sub(start_urls as usize);
         // Pages not yet fetched will link to more.
         let unseen = if last_visited.is_none() { ASSUMED_URLS } else { new };
-        // A gentle slope shares a short night between sites, in pieces that are worth the opening.
+        // Each new URL is worth a little less than the last, so that a short night is shared between sites.
         let slope = |(rank, worth): (usize, f32)| worth / (1.0 + rank as f32 / 1000.0);
         worths.extend(repeat_n(NEW, new).chain(repeat_n(NEW / 100.0, unseen)).enumerate().map(slope));
         if let Some(precision) = site.sitemap_precision() {

@@ -58,9 +58,9 @@ impl Cost {
     }
 
     /// How many times `cost` fits into this.
-    fn holds(self, cost: Self) -> f64 {
-        let times = |have: f64, need: f64| if need > 0.0 { have / need } else { f64::INFINITY };
-        times(self.requests, cost.requests).min(times(self.seconds, cost.seconds))
+    fn times(self, cost: Self) -> f64 {
+        let ratio = |have: f64, need: f64| if need > 0.0 { have / need } else { f64::INFINITY };
+        ratio(self.requests, cost.requests).min(ratio(self.seconds, cost.seconds))
     }
 }
 
@@ -89,8 +89,7 @@ pub struct Plan {
     /// Where the night should end, and where it would with the sites left out.
     planned: Cost,
     wished: Cost,
-    nights_for_full_pass: f64,
-    overdue_left: u64,
+    keeps_promise: bool,
 }
 
 impl Plan {
@@ -111,17 +110,11 @@ impl Plan {
         for (place, visit) in visits.iter().enumerate() {
             place_of_site[visit.site] = place;
         }
-        let unreached = |(demand, granted): (&Demand, &u64)| {
-            demand.overdue.saturating_sub(granted.saturating_sub(demand.opening))
-        };
-        Self {
-            visits,
-            place_of_site,
-            planned,
-            wished,
-            nights_for_full_pass: nights_for_full_pass(demands, budget, sites_at_once),
-            overdue_left: demands.iter().zip(&granted).map(unreached).sum(),
-        }
+        let reaches_overdue =
+            |(demand, granted): (&Demand, &u64)| demand.overdue <= granted.saturating_sub(demand.opening);
+        let keeps_promise = demands.iter().zip(&granted).all(reaches_overdue)
+            && nights_for_full_pass(demands, budget, sites_at_once) <= LONGEST_WAIT.div_duration_f64(DAY);
+        Self { visits, place_of_site, planned, wished, keeps_promise }
     }
 
     /// Every site, in the order of visiting. Those left out come last, and get what others leave.
@@ -137,19 +130,9 @@ impl Plan {
         Duration::try_from_secs_f64(self.planned.seconds).unwrap_or(Duration::MAX)
     }
 
-    /// How many such nights it takes to check every known URL once.
-    pub fn nights_for_full_pass(&self) -> f64 {
-        self.nights_for_full_pass
-    }
-
-    /// URLs that are overdue and will still be after tonight.
-    pub fn overdue_left(&self) -> u64 {
-        self.overdue_left
-    }
-
     /// Whether this budget, every night, checks each URL within [`LONGEST_WAIT`].
     pub fn keeps_promise(&self) -> bool {
-        self.overdue_left == 0 && self.nights_for_full_pass <= LONGEST_WAIT.div_duration_f64(DAY)
+        self.keeps_promise
     }
 
     /// The requests that a visit starting now may make, robots.txt and sitemaps included; 0 if what
@@ -161,8 +144,9 @@ impl Plan {
             return 0;
         }
         let left = Cost::limit(left, 1);
-        let shortage = left.holds(self.planned.less(visit.starts)).min(1.0);
-        let surplus = left.holds(self.wished.less(visit.starts)).max(1.0);
+        // Earlier visits have spent more or less than was planned, and the later ones share the difference.
+        let shortage = left.times(self.planned.less(visit.starts)).min(1.0);
+        let surplus = left.times(self.wished.less(visit.starts)).max(1.0);
         let fair = (visit.requests as f64 * shortage * surplus).round() as u64;
         // A visit that was meant to get past its opening still does, or the opening is wasted.
         fair.max(visit.requests.min(visit.opening + 1)).min(most)
@@ -191,7 +175,7 @@ fn share_out(demands: &[Demand], budget: Budget, sites_at_once: usize) -> (Vec<u
     let limit = Cost::limit(budget, sites_at_once);
     let offer = |site: usize, granted: u64| {
         let (step, worth) = demands[site].next_step(granted)?;
-        let merit = worth * limit.holds(Cost::of(1, &demands[site]));
+        let merit = worth * limit.times(Cost::of(1, &demands[site]));
         // The bits of a float that is not negative sort as the float does.
         Some((merit.to_bits(), Reverse(site), step))
     };
@@ -200,7 +184,7 @@ fn share_out(demands: &[Demand], budget: Budget, sites_at_once: usize) -> (Vec<u
     while let Some((_, Reverse(site), wanted)) = offers.pop() {
         let demand = &demands[site];
         let room = budget.requests_at(demand.per_request) - granted[site];
-        let step = wanted.min(room).min(left.holds(Cost::of(1, demand)) as u64);
+        let step = wanted.min(room).min(left.times(Cost::of(1, demand)) as u64);
         if granted[site] == 0 {
             order.push(site);
             if step < demand.least {
@@ -234,13 +218,14 @@ fn lay_out(visits: &mut [Visit], sites_at_once: usize) -> (Cost, Cost) {
     (planned, end)
 }
 
+/// How many such nights it takes to check every known URL once.
 fn nights_for_full_pass(demands: &[Demand], budget: Budget, sites_at_once: usize) -> f64 {
     let (mut total, mut slowest_site) = (Cost::default(), 0.0_f64);
     for demand in demands {
         let cost = Cost::of(demand.full_pass, demand);
         total.requests += cost.requests;
         total.seconds += cost.seconds;
-        slowest_site = slowest_site.max(1.0 / Cost::limit(budget, 1).holds(cost));
+        slowest_site = slowest_site.max(1.0 / Cost::limit(budget, 1).times(cost));
     }
-    slowest_site.max(1.0 / Cost::limit(budget, sites_at_once).holds(total))
+    slowest_site.max(1.0 / Cost::limit(budget, sites_at_once).times(total))
 }

@@ -23,11 +23,13 @@ pub(super) const NEW: f32 = 5e4;
 /// Changes a day on a site of which nothing is known, and the URL-days of evidence that this counts for.
 const USUAL_RATE: f64 = 0.015;
 const USUAL_RATE_DAYS: f64 = 200.0;
-/// On a usual site rates are very uneven: a page that has changed once goes on to change this many times as often
-/// as the mean. That guess counts for as much evidence as `UNEVENNESS_CHANGES` expected changes.
-const USUAL_UNEVENNESS: f64 = 5.0;
-const UNEVENNESS_CHANGES: f64 = 0.25;
-const LEAST_UNEVENNESS: f64 = 1.05;
+/// A site's rates are uneven if its pages that have changed go on to change this many times as often as the mean.
+/// Most sites' are, so each is credited with part of a change to begin with. These four were tuned on benches/freshness.
+const UNEVEN_RATIO: f64 = 2.0;
+const HEAD_START: f64 = 0.5;
+/// How many of a URL's own changes its site's rate counts for, where rates are uneven and where they are not.
+const UNEVEN_WEIGHT: f64 = 0.25;
+const EVEN_WEIGHT: f64 = 20.0;
 /// Evidence of a URL's rate fades over this many days, and of a site's over this many URL-days.
 const URL_MEMORY: f64 = 180.0;
 const SITE_MEMORY: f64 = 20_000.0;
@@ -47,6 +49,11 @@ impl From<Timestamp> for Moment {
 impl Moment {
     fn days_since(self, earlier: Self) -> f64 {
         f64::from(self.0.saturating_sub(earlier.0)) / DAY.as_secs_f64()
+    }
+
+    /// By more than [`LONGEST_WAIT`].
+    fn is_long_before(self, now: Timestamp) -> bool {
+        Self::from(now).days_since(self) > LONGEST_WAIT.div_duration_f64(DAY)
     }
 
     /// Whether this is a bare date (so midnight) whose day had not ended at `moment`.
@@ -96,6 +103,8 @@ pub struct SiteHistory {
     sitemap_requests: u32,
     /// As `watch`, of the URLs that have been seen to change before.
     repeats: Watch,
+    /// When the last look for sitemaps was made, if it found none.
+    found_no_sitemap: Option<Moment>,
 }
 
 impl SiteHistory {
@@ -106,6 +115,17 @@ impl SiteHistory {
         if had_lastmod {
             self.dates_read = Some(now.into());
         }
+    }
+
+    /// Call when a visit has found a sitemap, or has looked everywhere that one might be.
+    pub fn note_sitemap_search(&mut self, now: Timestamp, was_found: bool) {
+        self.found_no_sitemap = (!was_found).then(|| now.into());
+    }
+
+    /// Whether to try `/sitemap.xml`, though robots.txt does not name it. A visit with no request to spare does so
+    /// only once in [`LONGEST_WAIT`], if it was not there before.
+    pub fn should_guess_sitemap(&self, now: Timestamp, has_spare_request: bool) -> bool {
+        has_spare_request || self.found_no_sitemap.is_none_or(|then| then.is_long_before(now))
     }
 
     /// What the sitemaps cost on the last visit.
@@ -122,13 +142,12 @@ impl SiteHistory {
         self.watch.rate(USUAL_RATE * USUAL_RATE_DAYS, USUAL_RATE_DAYS)
     }
 
-    /// How many changes of a URL's own the site's rate counts for: the shape of the gamma prior. Where one change
-    /// does not foretell another, a URL's own record means little.
+    /// The shape of the gamma prior for a URL's rate. Where a site's rates are even, the differences between its
+    /// URLs' records are mostly chance, and to act on them would waste requests.
     fn weight(&self) -> f64 {
-        let rate = self.rate();
-        let unevenness =
-            self.repeats.rate(USUAL_UNEVENNESS * UNEVENNESS_CHANGES, UNEVENNESS_CHANGES / rate) / rate;
-        1.0 / (unevenness.clamp(LEAST_UNEVENNESS, USUAL_UNEVENNESS) - 1.0)
+        let expected = f64::from(self.repeats.days) * self.rate();
+        let is_uneven = f64::from(self.repeats.changes) + HEAD_START > UNEVEN_RATIO * expected;
+        if is_uneven { UNEVEN_WEIGHT } else { EVEN_WEIGHT }
     }
 }
 
@@ -144,7 +163,7 @@ pub struct History {
     lastmod: Option<Moment>,
     /// The sitemap's date has moved since the last check.
     announced: bool,
-    /// The sitemap has not owned up to the last change, as is usual for a page that lists others.
+    /// The sitemap did not announce the last change, as is usual for a page that lists others.
     unannounced: bool,
 }
 
@@ -217,7 +236,7 @@ impl History {
         self.announced && self.failed.is_none()
     }
 
-    /// Makes any check that is dated after `now` one of `to`.
+    /// Moves to `to` any check that a wrong clock has dated after `now`.
     pub fn redate(&mut self, now: Timestamp, to: Timestamp) {
         let dates = self.checked.iter_mut().chain(self.failed.as_mut().map(|(at, _)| at));
         dates.filter(|date| **date > now.into()).for_each(|date| *date = to.into());
@@ -225,8 +244,7 @@ impl History {
 
     /// Whether it has waited longer than promised since it was last asked for.
     pub fn is_overdue(&self, now: Timestamp) -> bool {
-        let longest = LONGEST_WAIT.div_duration_f64(DAY);
-        self.asked().is_some_and(|asked| Moment::from(now).days_since(asked) > longest)
+        self.asked().is_some_and(|asked| asked.is_long_before(now))
     }
 
     fn asked(&self) -> Option<Moment> {
@@ -275,7 +293,7 @@ impl History {
                 site.sitemap.revise(chance_within(rate, now.days_since(checked)), true)
             }
             (Some(checked), Some(until)) => {
-                // No sitemap is ever believed outright, and that doubt is what spot-checks it.
+                // A sitemap may have missed a change, so even a URL that it calls unchanged is checked in time.
                 let missed = site.sitemap.revise(chance_within(rate, until.days_since(checked)), false);
                 missed + (1.0 - missed) * chance_within(rate, now.days_since(until))
             }
@@ -321,8 +339,8 @@ fn nights_saved(rate: f64, waited: f64) -> f64 {
     1.0 / chance_within(rate, 1.0) - waited / (rate * waited).exp_m1()
 }
 
-/// What the promise adds. It builds up beforehand, so that URLs first fetched on one night do not
-/// all fall due on one night, and never stops growing, so that a slow site's turn comes too.
+/// The urgency that keeps [`LONGEST_WAIT`]. It builds up beforehand, so that URLs first fetched on one
+/// night do not all fall due on one night. It never stops growing, so that a slow site's turn comes too.
 fn pressure(waited: f64) -> f64 {
     let due = waited.min(1000.0) / DUE_DAYS;
     if due < 1.0 { 0.3 * due.powi(6) + 100.0 * due.powi(24) } else { f64::from(DUE) * due.powi(16) }

@@ -119,7 +119,7 @@ fn a_first_harvest_is_shared_between_all_sites() {
 fn a_site_never_visited_goes_before_overdue_ones() {
     let plan = Plan::new(&[site(900, 1, Some(0)), site(0, 30, None)], requests(20), 1);
     assert_eq!(plan.visits()[0].site, 1);
-    assert!(!plan.keeps_promise() && plan.overdue_left() > 800);
+    assert!(!plan.keeps_promise());
 }
 
 #[test]
@@ -137,6 +137,33 @@ fn a_night_allows_for_each_sites_delay() {
     assert_eq!(side_by_side.allowance(0, night), 360);
     assert!(side_by_side.allowance(1, night) > 3000);
     assert!(!Plan::new(&demands, Budget { requests: None, time: Some(DAY / 200) }, 2).keeps_promise());
+}
+
+#[test]
+fn a_change_hastens_the_next_check_only_where_changes_are_known_to_repeat() {
+    // A tenth of the URLs change by night 5. By night 10, so many in twenty of those have changed again.
+    let haste = |repeats: u32| {
+        let (mut site, mut urls) = (SiteHistory::default(), vec![checked_on(0); 1000]);
+        for (number, url) in (0..).zip(&mut urls) {
+            let has_changed = number < 100;
+            url.observe(&mut site, start_of(5), has_changed, None);
+            url.observe(&mut site, start_of(10), number % 20 < if has_changed { repeats } else { 2 }, None);
+        }
+        urgency(&urls[19], &site, start_of(13)) / urgency(&urls[999], &site, start_of(13))
+    };
+    assert!(haste(3) < 1.1 && haste(12) > 2.0, "{} and {}", haste(3), haste(12));
+}
+
+#[test]
+fn a_missing_sitemap_is_looked_for_monthly_unless_there_are_requests_to_spare() {
+    let world = World::new();
+    world.section_of(10);
+    world.crawl();
+    let looks = |days: u32, max_requests| {
+        world.clock.jump(DAY * days);
+        world.crawl_with(&Options { max_requests, ..Options::default() }).count("sitemap.xml")
+    };
+    assert_eq!([looks(1, Some(6)), looks(1, None), looks(29, Some(6)), looks(1, Some(6))], [0, 1, 1, 0]);
 }
 
 /// Words that differ after each change of a page.

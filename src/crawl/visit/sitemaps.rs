@@ -91,14 +91,16 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
     pub async fn read(walk: &'v mut Walk<'a>, is_first_visit: bool) -> Result<()> {
         let cx = walk.cx;
         // On a first visit, a few requests are better spent on the start page's links.
-        let needed =
-            if is_first_visit { 4 } else { cx.store.site_history(&cx.site.id)?.sitemap_requests().max(1) };
+        let history = cx.store.site_history(&cx.site.id)?;
+        let needed = if is_first_visit { 4 } else { history.sitemap_requests().max(1) };
         if cx.store.visit(cx.run, &cx.site.id)?.sitemaps_read
             || walk.fetcher.requests_left() < u64::from(needed)
             || !walk.has_start_answered()?
         {
             return Ok(());
         }
+        let has_spare_request = walk.fetcher.requests_left() >= walk.discovery.urls.count() as u64;
+        let should_guess = history.should_guess_sitemap(cx.now(), has_spare_request);
         let requests_before = walk.fetcher.pass.requests;
         let mut sitemaps = Self {
             walk,
@@ -110,6 +112,7 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
         for home in sitemaps.origins_with_pages().await? {
             match sitemaps.walk.fetcher.pass.sitemaps_named_for(&home).await? {
                 None => sitemaps.is_partial = true,
+                Some(named) if named.is_empty() && !should_guess => sitemaps.is_partial = true,
                 Some(named) if named.is_empty() => {
                     sitemaps.read_all(home.join("/sitemap.xml").into_iter().collect(), false).await?
                 }
@@ -151,7 +154,12 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
     fn conclude(&self, requests: u32) -> Result<()> {
         let (cx, now) = (self.walk.cx, self.walk.cx.now());
         let had_lastmod = self.entries.values().any(|entry| entry.lastmod.is_some());
-        cx.store.amend_site_history(&cx.site.id, |site| site.note_sitemap(now, requests, had_lastmod))?;
+        cx.store.amend_site_history(&cx.site.id, |site| {
+            site.note_sitemap(now, requests, had_lastmod);
+            if !self.is_partial || !self.entries.is_empty() {
+                site.note_sitemap_search(now, !self.entries.is_empty());
+            }
+        })?;
         if self.walk.fetcher.come_back_at.is_none() {
             cx.store.mark_sitemaps_read(cx.run, &cx.site.id)?;
         }

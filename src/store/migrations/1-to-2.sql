@@ -11,7 +11,7 @@ ALTER TABLE site ADD COLUMN health_since INTEGER;
 ALTER TABLE site ADD COLUMN health_detail TEXT NOT NULL DEFAULT '';
 ALTER TABLE site ADD COLUMN was_seen_whole INTEGER NOT NULL DEFAULT 0;
 -- A version byte goes before it, and two numbers that start at zero after it.
-UPDATE site SET history = CAST(x'01' || history || zeroblob(8) AS BLOB);
+UPDATE site SET history = CAST(x'01' || history || zeroblob(9) AS BLOB);
 UPDATE site SET health = iif(pages + documents > 0, 'ok', 'empty'), health_since = last_visited WHERE last_visited IS NOT NULL;
 
 CREATE TABLE learnt (

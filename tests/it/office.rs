@@ -128,6 +128,25 @@ fn files_that_cannot_be_read_say_why() {
 }
 
 #[test]
+fn a_docx_with_a_password_says_so() {
+    const END: u32 = 0xffff_fffe;
+    // Office wraps such a file in its old container. This one has a header, a table of sectors and a directory.
+    let mut file = vec![0; 3 * 512];
+    let mut put = |at: usize, bytes: &[u8]| file[at..at + bytes.len()].copy_from_slice(bytes);
+    let numbers = |numbers: &[u32]| numbers.iter().flat_map(|it| it.to_le_bytes()).collect::<Vec<_>>();
+    put(0, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1");
+    put(24, &numbers(&[0x3_003e, 0x9_fffe, 6, 0, 0, 1, 1, 0, 4096, END, 0, END, 0, 0]));
+    put(80, &[0xff; 944]);
+    put(512, &numbers(&[END - 1, END]));
+    for (at, name, kind, child) in [(1024, "Root Entry", 5, 1), (1152, "EncryptedPackage", 2, u32::MAX)] {
+        put(at, &name.bytes().flat_map(|letter| [letter, 0]).collect::<Vec<_>>());
+        put(at + 64, &numbers(&[kind << 16 | (name.len() as u32 * 2 + 2), u32::MAX, u32::MAX, child]));
+        put(at + 116, &numbers(&[END]));
+    }
+    extract(&file).assert_status("encrypted", "password");
+}
+
+#[test]
 fn no_mutation_of_a_file_breaks_our_parsers() {
     let mut random = fastrand::Rng::with_seed(5);
     for _ in 0..1000 {

@@ -24,7 +24,7 @@ pub struct Converter<'c, 'p, 'o> {
     /// The number of each note that has been referred to, by whether it is an endnote and by its id.
     note_numbers: FxHashMap<(bool, u32), usize>,
     /// What lies behind the blocks being read, where that is known.
-    ground: Option<Colour>,
+    background: Option<Colour>,
     is_body: bool,
 }
 
@@ -35,14 +35,14 @@ impl<'c, 'p, 'o> Converter<'c, 'p, 'o> {
         crops: FxHashMap<usize, Crop>,
         pictures: &'c mut Pictures<'p, 'o>,
     ) -> Self {
-        let ground = supplement.is_paper_bare.then_some(Colour::WHITE);
+        let background = supplement.is_paper_bare.then_some(Colour::WHITE);
         Self {
             format,
             supplement,
             crops,
             pictures,
             note_numbers: FxHashMap::default(),
-            ground,
+            background,
             is_body: true,
         }
     }
@@ -90,10 +90,10 @@ impl<'c, 'p, 'o> Converter<'c, 'p, 'o> {
         Ok(blocks)
     }
 
-    fn blocks_on(&mut self, ground: Option<Colour>, elements: &[Element]) -> Result<Vec<Block>, Error> {
-        let outer = std::mem::replace(&mut self.ground, ground);
+    fn blocks_on(&mut self, background: Option<Colour>, elements: &[Element]) -> Result<Vec<Block>, Error> {
+        let outer = std::mem::replace(&mut self.background, background);
         let blocks = self.blocks(elements);
-        self.ground = outer;
+        self.background = outer;
         blocks
     }
 
@@ -129,9 +129,9 @@ impl<'c, 'p, 'o> Converter<'c, 'p, 'o> {
             let mut rest = item.content.as_slice();
             if let [Element::Paragraph(first), after @ ..] = rest {
                 let facts = self.facts(&first.content);
-                let ground = self.ground.take_if(|_| facts.is_shaded);
+                let background = self.background.take_if(|_| facts.is_shaded);
                 let text = self.prose(&first.content, first.background_color);
-                self.ground = self.ground.or(ground);
+                self.background = self.background.or(background);
                 let is_counted = self.format != DocumentFormat::Docx && list.ordered;
                 let label = facts.label.or(is_counted.then(|| format!("{count}.")));
                 blocks.push(match facts.heading_level {
@@ -154,11 +154,11 @@ impl<'c, 'p, 'o> Converter<'c, 'p, 'o> {
         for row in &table.rows {
             for cell in &row.cells {
                 let span = Span { columns: cell.col_span as usize, rows: cell.row_span as usize };
-                let ground = cell
+                let background = cell
                     .background_color
                     .map(Colour)
-                    .or(self.ground.filter(|_| self.supplement.are_tables_bare));
-                builder.cell(self.blocks_on(ground, &cell.content)?, span)?;
+                    .or(self.background.filter(|_| self.supplement.are_tables_bare));
+                builder.cell(self.blocks_on(background, &cell.content)?, span)?;
             }
             builder.end_row();
         }
@@ -174,11 +174,11 @@ impl<'c, 'p, 'o> Converter<'c, 'p, 'o> {
     }
 
     fn prose(&mut self, content: &[InlineContent], shading: Option<[u8; 3]>) -> Prose {
-        let ground = shading.map(Colour).or(self.ground);
+        let background = shading.map(Colour).or(self.background);
         let mut prose = Prose::default();
         for part in content {
             match part {
-                InlineContent::Text(span) => Run { ground, ..run(span) }.write(&span.text, &mut prose),
+                InlineContent::Text(span) => Run { background, ..run(span) }.write(&span.text, &mut prose),
                 InlineContent::LineBreak => prose.mark(Mark::LineBreak),
                 InlineContent::FootnoteRef(note) | InlineContent::EndnoteRef(note) => {
                     let next = self.note_numbers.len() + 1;
@@ -199,7 +199,7 @@ fn span(part: &InlineContent) -> Option<&TextSpan> {
 fn run(span: &TextSpan) -> Run<'_> {
     Run {
         ink: span.color.map(Colour),
-        ground: None,
+        background: None,
         highlight: span.highlight.map(Colour),
         size: span.font_size_half_pt.map(|half_points| half_points as f32 / 2.0),
         is_bold: span.bold,

@@ -12,7 +12,7 @@ use office_oxide::{Document, DocumentFormat, OfficeError};
 use super::converter::Converter;
 use super::pictures::{self, Pictures};
 use super::word::Supplement;
-use super::{Content, Error, PART_LIMIT_MB, doc, sheets};
+use super::{Content, Error, PART_LIMIT_MB, binary, doc, sheets};
 use crate::extract::properties::{Properties, iso_date, language_tag};
 
 pub fn read(body: Vec<u8>, format: DocumentFormat, pictures: &mut Pictures) -> Result<Content, Error> {
@@ -25,7 +25,7 @@ pub fn read(body: Vec<u8>, format: DocumentFormat, pictures: &mut Pictures) -> R
             OfficeError::Doc(DocError::Encrypted)
             | OfficeError::Ppt(PptError::Encrypted)
             | OfficeError::Xls(XlsError::Encrypted | XlsError::EncryptionNotSupported(_)) => Error::Encrypted,
-            OfficeError::UnsupportedFormat(why) if why.contains("password") => Error::Encrypted,
+            _ if binary::stream(&body, "EncryptedPackage").is_some() => Error::Encrypted,
             other => Error::damaged(other),
         },
     )?;
@@ -50,7 +50,6 @@ pub fn read(body: Vec<u8>, format: DocumentFormat, pictures: &mut Pictures) -> R
             let mut supplement =
                 document.as_docx().map(|docx| Supplement::of(docx, &body)).unwrap_or_default();
             drop(document);
-            supplement.black_box.into_iter().for_each(|side| pictures.note_black_box(side));
             language = language.or(supplement.language.take());
             loss = loss.or(tree.metadata.text_truncated.then(|| "part of it could not be read".into()));
             Converter::new(format, supplement, pictures::crops(&body), pictures).document(tree.sections)?

@@ -1,6 +1,7 @@
 //! Word, Excel, PowerPoint and OpenDocument files, RTF, CSV and plain text.
 
 mod binary;
+mod boxes;
 mod converter;
 mod doc;
 mod flow;
@@ -61,13 +62,17 @@ pub fn read(media: MediaType, body: Vec<u8>, content_type: Option<&str>, reader:
     let mut pictures = Pictures::new(&mut reader.ocr, reader.style);
     let text = || charset::decode(&body, content_type);
     let content = match media {
-        MediaType::Docx => microsoft::read(word::tidied(&body).unwrap_or(body), Format::Docx, &mut pictures),
+        MediaType::Docx => {
+            microsoft::read(word::tidied(&body, &mut pictures).unwrap_or(body), Format::Docx, &mut pictures)
+        }
         MediaType::Doc => microsoft::read(body, Format::Doc, &mut pictures),
         MediaType::Xlsx => microsoft::read(body, Format::Xlsx, &mut pictures),
         MediaType::Xls => microsoft::read(body, Format::Xls, &mut pictures),
-        MediaType::Pptx => {
-            microsoft::read(slides::without_unseen(&body).unwrap_or(body), Format::Pptx, &mut pictures)
-        }
+        MediaType::Pptx => microsoft::read(
+            slides::without_unseen(&body, &mut pictures).unwrap_or(body),
+            Format::Pptx,
+            &mut pictures,
+        ),
         MediaType::Ppt => microsoft::read(body, Format::Ppt, &mut pictures),
         MediaType::Odt | MediaType::Ods | MediaType::Odp => open_document::read(&body, &mut pictures),
         MediaType::Rtf => rtf::read(&body, &mut pictures),

@@ -14,8 +14,8 @@ use crate::extract::{Reading, Style, TextStatus, pdf};
 
 /// Icons, bullets and rules are narrower than this, in points.
 const NARROWEST: f32 = 36.0;
-/// A black shape that is thinner than this, in points, is a rule and cannot hide a word.
-const THINNEST_COVER: f32 = 6.0;
+/// A filled shape that is thinner than this, in points, is a rule and cannot hide a word.
+const THINNEST_PATCH: f32 = 6.0;
 /// Fewer cannot hold a legible sentence, and more would take tesseract minutes.
 const PIXELS: Range<usize> = 40_000..50_000_000;
 /// Without tesseract a placeholder has to do, unless the file has less text than this.
@@ -76,7 +76,7 @@ pub struct Pictures<'a, 'o> {
     recognised: usize,
     unread: usize,
     obstacle: Option<ocr::Error>,
-    has_black_box: bool,
+    has_patch: bool,
 }
 
 impl<'a, 'o> Pictures<'a, 'o> {
@@ -88,7 +88,7 @@ impl<'a, 'o> Pictures<'a, 'o> {
             recognised: 0,
             unread: 0,
             obstacle: None,
-            has_black_box: false,
+            has_patch: false,
         }
     }
 
@@ -106,10 +106,10 @@ impl<'a, 'o> Pictures<'a, 'o> {
             .collect()
     }
 
-    /// Takes note of a black shape with no words of its own, by its shorter side in points. Only laying out the
-    /// page would tell which words it covers.
-    pub fn note_black_box(&mut self, side: f32) {
-        self.has_black_box |= side >= THINNEST_COVER;
+    /// Takes note of a filled shape with no words of its own that lies over the text, by its shorter side in points.
+    /// Only laying out the page would tell which words it covers.
+    pub fn note_patch(&mut self, side: f32) {
+        self.has_patch |= side >= THINNEST_PATCH;
     }
 
     fn words(&mut self, picture: &Picture) -> Option<Vec<Block>> {
@@ -149,8 +149,9 @@ impl<'a, 'o> Pictures<'a, 'o> {
             reading.detail.take(),
             (self.recognised > 0).then(|| format!("OCR read {}", count(self.recognised))),
             obstacle.map(|why| format!("any words in {} are missing: {why}", count(self.unread))),
-            self.has_black_box
-                .then(|| "a black box is drawn on it, and any words under that are still in the text".into()),
+            self.has_patch.then(|| {
+                "a filled box is drawn on it, and any words under that are still in the text".into()
+            }),
         ];
         reading.detail = notes.into_iter().flatten().reduce(|notes, note| format!("{notes}; {note}"));
         if self.recognised > 0 {

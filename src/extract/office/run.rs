@@ -34,7 +34,7 @@ impl Fill {
 #[derive(Clone, Copy, Default)]
 pub struct Run<'a> {
     pub ink: Option<Colour>,
-    pub ground: Option<Colour>,
+    pub background: Option<Colour>,
     pub highlight: Option<Colour>,
     /// In points.
     pub size: Option<f32>,
@@ -54,15 +54,16 @@ impl Run<'_> {
 
     pub fn write(self, text: &str, prose: &mut Prose) {
         // Word turns text of no set colour white on dark shading, but not under a highlighter.
-        let colours = self.ink.or(self.highlight.map(|_| Colour::BLACK)).zip(self.highlight.or(self.ground));
-        let is_blacked_out = colours.is_some_and(|(ink, ground)| ink.is_black() && ground.is_black());
+        let colours =
+            self.ink.or(self.highlight.map(|_| Colour::BLACK)).zip(self.highlight.or(self.background));
+        let is_blacked_out = colours.is_some_and(|(ink, background)| ink.is_black() && background.is_black());
         let has_words = !text.trim().is_empty();
         let tail = &prose.text[prose.text.floor_char_boundary(prose.text.len().saturating_sub(TAIL_BYTES))..];
         if is_blacked_out && has_words && !tail.trim_end().ends_with(REDACTED) {
             prose.text.extend([" ", REDACTED]);
         }
         if is_blacked_out
-            || colours.is_some_and(|(ink, ground)| ink.is_like(ground))
+            || colours.is_some_and(|(ink, background)| ink.is_like(background))
             || self.size.is_some_and(|size| size > 0.0 && size <= LARGEST_SPECK)
         {
             return prose.text.extend((!prose.text.ends_with(' ')).then_some(' '));

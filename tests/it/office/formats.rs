@@ -8,7 +8,9 @@ use crate::documents::{Extracted, Pdf, extract, extract_file, saved, styled, zip
 const SPACES: &str = r#"xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
     xmlns:text="urn:oasis:names:tc:opendocument:xmlns:text:1.0" xmlns:table="urn:oasis:names:tc:opendocument:xmlns:table:1.0"
     xmlns:style="urn:oasis:names:tc:opendocument:xmlns:style:1.0" xmlns:xlink="http://www.w3.org/1999/xlink"
-    xmlns:fo="urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0""#;
+    xmlns:fo="urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0"
+    xmlns:draw="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0" xmlns:svg="urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0"
+    xmlns:field="urn:openoffice:names:experimental:ooo-ms-interop:xmlns:field:1.0""#;
 
 const STYLES: &str = r##"
     <style:style style:name="Struck" style:family="text"><style:text-properties style:text-line-through-style="solid"/></style:style>
@@ -22,6 +24,10 @@ const STYLES: &str = r##"
     <style:style style:name="Away" style:family="table" style:master-page-name="Standard"><style:table-properties table:display="false"/></style:style>
     <style:style style:name="Marker" style:family="text"><style:text-properties fo:background-color="#000000" fo:color="#000000"/></style:style>
     <style:style style:name="Cover" style:family="paragraph"><style:text-properties fo:font-size="26pt"/></style:style>
+    <style:style style:name="Patch" style:family="graphic">
+      <style:graphic-properties draw:fill="solid" draw:fill-color="#ffffff" style:wrap="run-through" style:run-through="foreground"/></style:style>
+    <style:style style:name="Outline" style:family="graphic">
+      <style:graphic-properties draw:fill="none" style:wrap="run-through" style:run-through="foreground"/></style:style>
     <style:page-layout style:name="Page"/>
     <text:list-style style:name="L">
       <text:list-level-style-number text:level="1" style:num-format="1" style:num-suffix="." text:start-value="3"/>
@@ -95,6 +101,36 @@ fn a_cover_notes_and_shaded_or_merged_cells_read_the_same_in_every_format() {
     for read in assert_read_in(&["fodt", "odt", "docx", "doc", "rtf"], "text", &body, expected) {
         assert_eq!(read.title.as_deref(), Some("Elm SEND Policy 2026"), "{read:?}");
     }
+}
+
+#[test]
+#[ignore = "needs LibreOffice"]
+fn a_white_box_over_the_text_is_reported_in_each_of_words_formats() {
+    // LibreOffice's RTF does not say that a shape has no fill.
+    let formats = ["fodt", "docx", "doc", "rtf"];
+    for (style, formats, is_reported) in [("Patch", &formats[..], true), ("Outline", &formats[..3], false)] {
+        let body = format!(
+            r#"<text:p><draw:custom-shape text:anchor-type="paragraph" draw:style-name="{style}" svg:x="0cm" svg:y="0cm" svg:width="3cm"
+            svg:height="1cm"><draw:enhanced-geometry draw:type="rectangle"/></draw:custom-shape>Ask Jo.</text:p>"#
+        );
+        let expected = "Oak School\n\nAsk Jo.\n\nReview in May";
+        for read in assert_read_in(formats, "text", &body, expected) {
+            assert_eq!(read.text_detail.iter().any(|it| it.contains("filled box")), is_reported, "{read:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs LibreOffice"]
+fn a_doc_form_shows_which_boxes_are_ticked() {
+    let [ticked, empty] = [true, false].map(|is_ticked| {
+        format!(
+            r#"<field:fieldmark text:name="{is_ticked}" field:type="vnd.oasis.opendocument.field.FORMCHECKBOX"><field:param
+             field:name="Checkbox_Checked" field:value="{is_ticked}"/></field:fieldmark>"#
+        )
+    });
+    let body = format!("<text:p>Bus {ticked}, taxi {empty}</text:p>");
+    assert_read_in(&["fodt", "doc"], "text", &body, "Oak School\n\nBus ☒, taxi ☐\n\nReview in May");
 }
 
 #[test]
@@ -177,36 +213,64 @@ fn relationships(targets: &[(&str, &str)]) -> String {
     format!("<Relationships>{}</Relationships>", targets.iter().map(one).collect::<String>())
 }
 
-#[test]
-fn shapes_that_an_audience_cannot_see_are_left_out() {
+fn fill(colour: &str) -> String {
+    format!(r#"<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill>"#)
+}
+
+/// A square that is 20 points wide, and begins `x` points across.
+fn shape(keys: &str, x: i32, background: &str, ink: &str, text: &str) -> String {
+    format!(
+        r#"<p:sp><p:nvSpPr><p:cNvPr id="2" name="Box" {keys}/></p:nvSpPr><p:spPr><a:xfrm><a:off x="{}" y="0"/><a:ext cx="254000" cy="254000"/></a:xfrm>
+        <a:prstGeom prst="rect"/>{background}</p:spPr><p:txBody><a:p><a:r><a:rPr>{ink}</a:rPr><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>"#,
+        x * 12_700
+    )
+}
+
+fn slide(shapes: &[String]) -> Extracted {
     let spaces = r#"xmlns:p="http://schemas.openxmlformats.org/presentationml/2006/main" xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"
         xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships""#;
-    let fill = |colour: &str| format!(r#"<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill>"#);
-    let shape = |keys: &str, x: i32, ground: &str, ink: &str, text: &str| {
-        format!(
-            r#"<p:sp><p:nvSpPr><p:cNvPr id="2" name="Box" {keys}/></p:nvSpPr><p:spPr><a:xfrm><a:off x="{x}" y="0"/><a:ext cx="50" cy="50"/></a:xfrm>
-            <a:prstGeom prst="rect"/>{ground}</p:spPr><p:txBody><a:p><a:r><a:rPr>{ink}</a:rPr><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>"#
-        )
-    };
-    let shapes = [
-        shape(r#"hidden="1""#, 0, "", "", "Hidden"),
-        shape("", 2000, "", "", "Off the slide"),
-        shape("", 100, "", &fill("FFFFFF"), "White"),
-        shape("", 200, "", "", "Covered"),
-        shape("", 200, &fill("003366"), &fill("FFFFFF"), "Shown."),
-    ];
     let main = format!(
-        r#"<p:presentation {spaces}><p:sldIdLst><p:sldId id="256" r:id="r"/></p:sldIdLst><p:sldSz cx="1000" cy="1000"/></p:presentation>"#
+        r#"<p:presentation {spaces}><p:sldIdLst><p:sldId id="256" r:id="r"/></p:sldIdLst><p:sldSz cx="9144000" cy="6858000"/></p:presentation>"#
     );
-    let read = extract(&package(&[
+    extract(&package(&[
         ("ppt/presentation.xml", &main),
         ("ppt/_rels/presentation.xml.rels", &relationship("slide", "slide.xml")),
         (
             "ppt/slide.xml",
             &format!("<p:sld {spaces}><p:cSld><p:spTree>{}</p:spTree></p:cSld></p:sld>", shapes.concat()),
         ),
-    ]));
-    assert_eq!(read.text, "Shown.");
+    ]))
+}
+
+#[test]
+fn shapes_that_an_audience_cannot_see_are_left_out() {
+    let of_theme = r#"</p:spPr><p:style><a:fillRef idx="1"/></p:style>"#;
+    let read = slide(&[
+        shape(r#"hidden="1""#, 0, "", "", "Hidden"),
+        shape("", 2000, "", "", "Off the slide"),
+        shape("", 100, "", &fill("FFFFFF"), "White"),
+        shape("", 200, "", "", "Covered"),
+        shape("", 200, &fill("003366"), &fill("FFFFFF"), "Shown."),
+        shape(r#"hidden="1""#, 200, &fill("000000"), "", ""),
+        shape("", 300, "", "", "Under a shape in the theme's colour"),
+        shape("", 300, "", "", "").replace("</p:spPr>", of_theme),
+        shape(
+            "",
+            400,
+            "",
+            &fill("000000").replace("/>", r#"><a:alpha val="0"/></a:srgbClr>"#),
+            "Transparent",
+        ),
+    ]);
+    assert_eq!((&*read.text, read.text_detail), ("Shown.", None));
+}
+
+#[test]
+fn a_box_over_part_of_a_slides_text_is_reported() {
+    let (words, patch) = (shape("", 0, "", "", "Ask Jo."), |x| shape("", x, &fill("000000"), "", ""));
+    slide(&[words.clone(), patch(10)]).assert_status("ok", "filled box");
+    assert_eq!(slide(&[words.clone(), patch(100)]).text_detail, None, "it is beside the words");
+    assert_eq!(slide(&[patch(10), words]).text_detail, None, "it is behind the words");
 }
 
 #[test]

@@ -38,6 +38,18 @@ fn a_text_box_follows_its_paragraph_unless_it_is_hidden() {
 }
 
 #[test]
+fn a_box_is_reported_unless_it_is_clear_or_has_words() {
+    let is_reported = |more: &str| {
+        let shape = r"\shpleft0\shptop0\shpright900\shpbottom300{\sp{\sn shapeType}{\sv 1}}";
+        extract(format!(r"{{\rtf1{{\shp{{\*\shpinst{shape}{more}}}}}Ask Jo.}}").as_bytes())
+            .text_detail
+            .is_some()
+    };
+    let variants = ["", r"{\sp{\sn fFilled}{\sv 0}}", r"{\shptxt A caption\par}"];
+    assert_eq!(variants.map(is_reported), [true, false, false]);
+}
+
+#[test]
 fn styles_give_headings_and_the_levels_of_lists() {
     let styles = r"{\stylesheet{\s1 heading 1;}{\s2 List Bullet 2;}}";
     let body = r"\pard\s1 Aims\par\pard{\listtext 1.}Ask\par\pard\s2{\listtext -}early\par";
@@ -47,4 +59,25 @@ fn styles_give_headings_and_the_levels_of_lists() {
 #[test]
 fn a_file_that_is_cut_short_says_so() {
     extract(br"{\rtf1{\info{\title Fees}}The fee is").assert_status("ok", "cut short");
+}
+
+/// Each of these once cost a pass over all that came before it.
+#[test]
+fn a_long_paragraph_of_labels_links_or_blacked_out_words_is_read_whole() {
+    const TIMES: usize = 50_000;
+    let opening = "These are the opening words of a long paragraph";
+    let labels = text(&format!("{opening}{}", r"{\listtext  x}".repeat(TIMES)));
+    assert_eq!(labels, format!("{opening}{}", " x".repeat(TIMES)));
+
+    let blacked_out = r"{\highlight1 Jo }".repeat(TIMES);
+    let gap = " ".repeat(TIMES);
+    assert_eq!(
+        text(&format!(r"{{\colortbl;\red0\green0\blue0;}}Ask{gap}{blacked_out}first.")),
+        "Ask (redacted) first."
+    );
+
+    let (font, runs) = ("n".repeat(TIMES), "{x }".repeat(TIMES));
+    let field =
+        format!(r"{{\fonttbl{{\f0 {font};}}}}{{\field{{\*\fldinst {gap}HYPERLINK}}{{\fldrslt {runs}}}}}");
+    assert_eq!(text(&field), "x ".repeat(TIMES).trim_end());
 }

@@ -4,7 +4,10 @@ use super::{WORD, package, relationship};
 use crate::documents::{Extracted, extract, zipped};
 
 fn document(body: &str) -> String {
-    let spaces = r#"xmlns:w14="http://schemas.microsoft.com/office/word/2010/wordml" xmlns:v="urn:schemas-microsoft-com:vml""#;
+    let spaces = r#"xmlns:w14="http://schemas.microsoft.com/office/word/2010/wordml" xmlns:v="urn:schemas-microsoft-com:vml"
+        xmlns:wp="http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing"
+        xmlns:wps="http://schemas.microsoft.com/office/word/2010/wordprocessingShape"
+        xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main""#;
     format!("<w:document {WORD} {spaces}><w:body>{body}</w:body></w:document>")
 }
 
@@ -36,17 +39,58 @@ fn what_word_does_not_show_is_left_out() {
     }
 }
 
+const WHITE: &str = r#"<a:solidFill><a:srgbClr val="FFFFFF"/></a:solidFill>"#;
+
+/// A run with a square shape. One with no `fill` of its own is filled from the theme.
+fn square(layer: u32, corner: u32, side: u32, fill: &str, words: &str) -> String {
+    let [across, down] = ["H", "V"].map(|axis| {
+        format!(r#"<wp:position{axis} relativeFrom="page"><wp:posOffset>{corner}</wp:posOffset></wp:position{axis}>"#)
+    });
+    format!(
+        r#"<w:r><w:drawing><wp:anchor behindDoc="0" relativeHeight="{layer}">{across}{down}<wp:extent cx="{side}" cy="{side}"/>
+        <a:graphic><a:graphicData><wps:wsp><wps:spPr><a:prstGeom prst="rect"/>{fill}</wps:spPr><wps:style><a:fillRef idx="1"/></wps:style>
+        <wps:txbx><w:txbxContent>{}</w:txbxContent></wps:txbx></wps:wsp></a:graphicData></a:graphic></wp:anchor></w:drawing></w:r>"#,
+        paragraph("", words)
+    )
+}
+
+fn with_shapes(runs: &str) -> Extracted {
+    let body = format!("<w:p>{runs}</w:p>{}", paragraph("", "Shown."));
+    extract(&package(&[("word/document.xml", &document(&body))]))
+}
+
 #[test]
-fn a_black_box_over_the_text_is_reported() {
-    let drawn = |colour: &str, height: u32| {
-        let shape = format!(
-            r#"<w:p><w:r><w:drawing><wp:anchor behindDoc="0"><wp:extent cx="900000" cy="{height}"/><wps:wsp><wps:spPr>
-            <a:solidFill><a:srgbClr val="{colour}"/></a:solidFill></wps:spPr><wps:bodyPr/></wps:wsp></wp:anchor></w:drawing></w:r></w:p>"#
-        );
-        extract(&package(&[("word/document.xml", &document(&(shape + &paragraph("", "Ask Jo."))))]))
-    };
-    drawn("000000", 180_000).assert_status("ok", "black box");
-    assert_eq!([drawn("000000", 20_000).text_detail, drawn("FFFF00", 180_000).text_detail], [None, None]);
+fn a_filled_box_of_any_colour_over_the_text_is_reported() {
+    let of_word_2007 =
+        r#"<w:r><w:pict><v:rect style="position:absolute;width:90pt;height:14pt"/></w:pict></w:r>"#;
+    for shape in [&square(1, 0, 180_000, WHITE, ""), &square(1, 0, 180_000, "", ""), of_word_2007] {
+        with_shapes(shape).assert_status("ok", "filled box");
+    }
+    let glass = WHITE.replace("/>", r#"><a:alpha val="40000"/></a:srgbClr>"#);
+    for harmless in [
+        square(1, 0, 20_000, WHITE, ""),
+        square(1, 0, 180_000, "<a:noFill/>", ""),
+        square(1, 0, 180_000, &glass, ""),
+        square(1, 0, 180_000, WHITE, "A caption"),
+        square(1, 0, 180_000, WHITE, "").replace(r#"behindDoc="0""#, r#"behindDoc="1""#),
+        of_word_2007.replace("/>", r#" filled="f"/>"#),
+    ] {
+        assert_eq!(with_shapes(&harmless).text_detail, None, "{harmless}");
+    }
+}
+
+#[test]
+fn a_text_box_is_left_out_only_if_a_rectangle_covers_all_of_it() {
+    let text = |cover: String| with_shapes(&(square(2, 100_000, 200_000, "", "Boxed.") + &cover)).text;
+    assert_eq!(text(square(3, 0, 400_000, WHITE, "")), "Shown.");
+    for cover in [
+        square(1, 0, 400_000, WHITE, ""),
+        square(3, 0, 200_000, WHITE, ""),
+        square(3, 0, 400_000, "<a:noFill/>", ""),
+        square(3, 0, 400_000, WHITE, "").replace("\"page\"", "\"margin\""),
+    ] {
+        assert_eq!(text(cover.clone()), "Boxed.\n\nShown.", "{cover}");
+    }
 }
 
 fn titled(stated: &str, body: &str) -> Extracted {

@@ -9,13 +9,16 @@ use crate::extract::office::pictures::{Picture, TWIPS_PER_POINT};
 const STORED_PICTURE: usize = 0xf007;
 const SHAPE: usize = 0xf00a;
 const OPTIONS: [usize; 2] = [0xf00b, 0xf122];
+/// The types of a rectangle, a rounded one, an oval and a text box. Each is filled unless it says otherwise.
+const BOXES: [usize; 4] = [1, 2, 3, 202];
 
 #[derive(Clone, Default)]
 pub struct Shape {
     pub id: usize,
     pub is_hidden: bool,
     pub is_behind_text: bool,
-    pub is_black: bool,
+    /// It is a box or an oval, with a fill that cannot be seen through.
+    pub is_opaque_box: bool,
     is_page: bool,
     is_coloured: bool,
     /// From 1.
@@ -60,7 +63,8 @@ impl<'a> Drawings<'a> {
                 self.pictures.push(own.or(main.get(field(28)..)).and_then(picture_file).unwrap_or_default());
             } else if kind == SHAPE {
                 group = if field(4) & IS_IN_GROUP == 0 { field(0) } else { group };
-                let shape = Shape { id: field(0), is_page: field(4) & IS_PAGE != 0, ..Shape::default() };
+                let (is_page, is_opaque_box) = (field(4) & IS_PAGE != 0, BOXES.contains(&count));
+                let shape = Shape { id: field(0), is_page, is_opaque_box, ..Shape::default() };
                 self.groups.entry(group).or_default().push(shape);
             } else if OPTIONS.contains(&kind)
                 && let Some(shape) = self.groups.get_mut(&group).and_then(|shapes| shapes.last_mut())
@@ -108,11 +112,10 @@ impl Shape {
                 side @ 0x100..=0x103 => self.cuts[side - 0x100] = value as i32 as f32 / 65_536.0,
                 0x104 => self.picture = Some(value),
                 0x180 => self.is_coloured |= value != 0,
-                0x181 => {
-                    (self.is_coloured, self.is_black) = (self.is_coloured || value != 0xff_ffff, value == 0)
-                }
-                // It is not filled after all.
-                0x1bf if value & 0x10_0010 == 0x10_0000 => self.is_black = false,
+                0x181 => self.is_coloured |= value != 0xff_ffff,
+                // Its fill can be seen through, or it has none.
+                0x182 if value < 0x1_0000 => self.is_opaque_box = false,
+                0x1bf if value & 0x10_0010 == 0x10_0000 => self.is_opaque_box = false,
                 0x381 => self.description = Some(utf16(extra).replace('\0', "")),
                 0x3bf => {
                     self.is_hidden |= is_set(0x02);

@@ -34,11 +34,11 @@ struct Story {
 }
 
 impl Reader<'_, '_, '_> {
-    /// `ground` is what lies behind the story, where that is known.
+    /// `background` is what lies behind the story, where that is known.
     pub(super) fn story(
         &mut self,
         places: Range<usize>,
-        ground: Option<Colour>,
+        background: Option<Colour>,
     ) -> Result<Vec<Block>, Error> {
         if self.depth == NESTING_LIMIT {
             return Err(Error::Nesting);
@@ -60,12 +60,12 @@ impl Reader<'_, '_, '_> {
                 rest.find(|it| it.nesting == 0 || it.nesting == 1 && it.ends_row).unwrap_or(format)
             };
             cells = (format.nesting > 0).then(|| cells.unwrap_or_else(row_end));
-            let ground = match cells {
-                None => ground,
+            let background = match cells {
+                None => background,
                 Some(row) => (row.cells.get(story.flow.column()).filter(|_| format.nesting == 1))
-                    .and_then(|Cell { fill, .. }| fill.over(ground.filter(|_| !row.may_shade_cells))),
+                    .and_then(|Cell { fill, .. }| fill.over(background.filter(|_| !row.may_shade_cells))),
             };
-            self.paragraph(places.clone(), format, format.fill.over(ground), &mut story)?;
+            self.paragraph(places.clone(), format, format.fill.over(background), &mut story)?;
         }
         self.depth -= 1;
         story.flow.finish()
@@ -93,7 +93,7 @@ impl Reader<'_, '_, '_> {
         &mut self,
         places: Range<usize>,
         format: &Format,
-        ground: Option<Colour>,
+        background: Option<Colour>,
         story: &mut Story,
     ) -> Result<(), Error> {
         let (characters, styled) = (self.characters, Letters::default().in_style(format.style, &self.styles));
@@ -109,7 +109,7 @@ impl Reader<'_, '_, '_> {
             let end = (start + 1..places.end).find(|&place| !goes_on(place)).unwrap_or(places.end);
             let letters = styled.in_run(self.runs.properties(characters[start]), &self.styles);
             is_seen &= !letters.is_hidden && !letters.is_deleted;
-            self.run(start..end, letters, ground, story)?;
+            self.run(start..end, letters, background, story)?;
             start = end;
         }
         let mark = characters[places.end - 1].unit;
@@ -132,7 +132,7 @@ impl Reader<'_, '_, '_> {
         &mut self,
         places: Range<usize>,
         letters: Letters,
-        ground: Option<Colour>,
+        background: Option<Colour>,
         Story { flow, fields }: &mut Story,
     ) -> Result<(), Error> {
         let (file, place) = (self.file, places.start);
@@ -175,7 +175,7 @@ impl Reader<'_, '_, '_> {
             let font = letters.symbol.map_or(letters.font, |(font, _)| font);
             let run = Run {
                 ink: letters.ink,
-                ground: letters.fill.over(ground),
+                background: letters.fill.over(background),
                 highlight: letters.highlight,
                 size: letters.half_points.map(|half_points| half_points as f32 / 2.0),
                 is_bold: letters.is_bold,
@@ -214,9 +214,9 @@ impl Reader<'_, '_, '_> {
         }
         if self.is_body
             && blocks.iter().all(Block::is_blank)
-            && matches!(&group[..], [shape] if shape.is_black && !shape.is_behind_text)
+            && group.iter().any(|shape| shape.is_opaque_box && !shape.is_behind_text)
         {
-            self.pictures.note_black_box((right - left).min(bottom - top) / TWIPS_PER_POINT);
+            self.pictures.note_patch((right - left).min(bottom - top) / TWIPS_PER_POINT);
         }
         Ok(blocks)
     }

@@ -36,7 +36,7 @@ impl Parser<'_, '_, '_> {
         }
         let run = Run {
             ink: look.ink.flatten(),
-            ground: look.ground.flatten(),
+            background: look.background.flatten(),
             highlight: None,
             size: look.size,
             is_bold: look.is_bold == Some(true),

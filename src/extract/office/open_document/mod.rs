@@ -30,7 +30,7 @@ pub fn read(body: &[u8], pictures: &mut Pictures) -> Result<Content, Error> {
     let (content, styles) = (package.text("content.xml")?, package.text("styles.xml").unwrap_or_default());
     let properties = Properties::from_xml(&package.bytes("meta.xml").unwrap_or_default());
     let is_paper_bare = !has_backdrop(&content, false) && !has_backdrop(&styles, true);
-    let paper = Look { ground: Some(is_paper_bare.then_some(Colour::WHITE)), ..Look::default() };
+    let paper = Look { background: Some(is_paper_bare.then_some(Colour::WHITE)), ..Look::default() };
     let mut parser = Parser {
         nodes: Nodes::of(&styles),
         depth: 0,
@@ -141,7 +141,7 @@ impl<'a> Parser<'a, '_, '_> {
         // A frame or a shape does not take on the look of the paragraph that it is anchored in.
         let is_drawn = tag.name().starts_with("draw:") && tag.name() != "draw:text-box";
         let under = if is_drawn {
-            Look { ground: Some(None), is_hidden: outer.is_hidden, ..Look::default() }
+            Look { background: Some(None), is_hidden: outer.is_hidden, ..Look::default() }
         } else {
             outer
         };
@@ -230,11 +230,11 @@ impl<'a> Parser<'a, '_, '_> {
                 let own = self.blocks(None)?;
                 if own.iter().all(Block::is_blank)
                     && self.is_body
-                    && self.look.ground.flatten().is_some_and(Colour::is_black)
+                    && self.look.background.flatten().is_some_and(Colour::is_black)
                 {
                     let [width, height] =
                         ["svg:width", "svg:height"].map(|side| points(tag, side).unwrap_or(0.0));
-                    self.pictures.note_black_box(width.min(height));
+                    self.pictures.note_patch(width.min(height));
                 }
                 blocks.extend(own);
             }

@@ -21,7 +21,7 @@ pub struct Look {
     pub symbols: Option<Option<Symbols>>,
     /// The inner `None` is a colour that the program chooses, or one that we do not work out.
     pub ink: Option<Option<Colour>>,
-    pub ground: Option<Option<Colour>>,
+    pub background: Option<Option<Colour>>,
 }
 
 impl Look {
@@ -35,7 +35,7 @@ impl Look {
             is_hidden: self.is_hidden.or(under.is_hidden),
             symbols: self.symbols.or(under.symbols),
             ink: self.ink.or(under.ink),
-            ground: self.ground.or(under.ground),
+            background: self.background.or(under.background),
         }
     }
 }
@@ -130,7 +130,7 @@ impl Parser<'_, '_, '_> {
                 .attribute("style:font-name")
                 .map(|font| self.styles.fonts.get(&*font).copied()),
             ink: if is_automatic { Some(None) } else { colour("fo:color") },
-            ground: match properties.attribute("draw:fill").as_deref() {
+            background: match properties.attribute("draw:fill").as_deref() {
                 // A rule may give the cell another style.
                 _ if properties.name() == "style:map" => Some(None),
                 Some("solid") if is("draw:opacity", "100%") != Some(false) => {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::format::Shading;
 use crate::extract::colour::Colour;
 use crate::extract::office::flow::Cell;
-use crate::extract::office::pictures::{Picture, TWIPS_PER_POINT};
+use crate::extract::office::pictures::{Picture, TWIPS_PER_POINT, is_off_page};
 use crate::extract::office::run::Fill;
 
 #[derive(Default)]
@@ -97,7 +97,12 @@ pub struct Drawing {
     /// Those of its last property.
     pub name: String,
     pub value: Vec<u8>,
-    pub is_hidden: bool,
+    is_hidden: bool,
+    is_box: bool,
+    /// It hides nothing: it is clear, lies behind the text or has words of its own.
+    pub is_harmless: bool,
+    /// Across and down, a shape's two edges in points.
+    edges: [[f32; 2]; 2],
     description: Option<String>,
     pub bytes: Vec<u8>,
     high_digit: Option<u8>,
@@ -110,6 +115,11 @@ pub struct Drawing {
 impl Drawing {
     pub fn define(&mut self, word: &str, number: f32) {
         match word {
+            "shpleft" => self.edges[0][0] = number / TWIPS_PER_POINT,
+            "shpright" => self.edges[0][1] = number / TWIPS_PER_POINT,
+            "shptop" => self.edges[1][0] = number / TWIPS_PER_POINT,
+            "shpbottom" => self.edges[1][1] = number / TWIPS_PER_POINT,
+            "shpfblwtxt" => self.is_harmless |= number != 0.0,
             "picwgoal" => self.sizes[0] = Some(number),
             "pichgoal" => self.sizes[1] = Some(number),
             "picscalex" => self.scales[0] = Some(number),
@@ -132,11 +142,27 @@ impl Drawing {
 
     pub fn end_property(&mut self, encoding: &'static Encoding) {
         let value = std::mem::take(&mut self.value);
+        let number: Option<i64> = String::from_utf8_lossy(&value).trim().parse().ok();
         match std::mem::take(&mut self.name).trim() {
-            "fHidden" => self.is_hidden |= value.trim_ascii() == b"1",
+            "fHidden" => self.is_hidden |= number == Some(1),
+            // A rectangle, a rounded one, an oval or a text box.
+            "shapeType" => self.is_box = matches!(number, Some(1..=3 | 202)),
+            "fFilled" => self.is_harmless |= number == Some(0),
+            "fBehindDocument" => self.is_harmless |= number == Some(1),
+            "fillOpacity" => self.is_harmless |= number < Some(0x1_0000),
             "wzDescription" => self.description = Some(encoding.decode_without_bom_handling(&value).0.into()),
             _ => {}
         }
+    }
+
+    pub fn is_seen(&self) -> bool {
+        !self.is_hidden && !is_off_page(self.edges[0][0], self.edges[0][1])
+    }
+
+    /// Its shorter side in points, if it may hide words.
+    pub fn patch(&self) -> Option<f32> {
+        let [width, height] = self.edges.map(|[start, end]| end - start);
+        (self.is_box && !self.is_harmless && self.is_seen()).then_some(width.min(height))
     }
 
     pub fn picture(&self) -> Picture<'_> {

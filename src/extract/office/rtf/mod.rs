@@ -13,7 +13,7 @@ use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
 use super::flow::{Flow, Paragraph};
-use super::pictures::{Pictures, TWIPS_PER_POINT, is_off_page};
+use super::pictures::Pictures;
 use super::word::named_depth;
 use super::{Content, Error, NESTING_LIMIT};
 use crate::extract::colour::Colour;
@@ -122,6 +122,7 @@ pub fn read(body: &[u8], pictures: &mut Pictures) -> Result<Content, Error> {
         }
     }
     parser.return_to(start)?;
+    parser.end_shape();
     let blocks = parser.running.around([parser.story.flow.finish()?, parser.notes].concat());
     let loss = (!outer.is_empty()).then(|| "it is cut short".into());
     Ok(Content { blocks, properties: Properties { title: parser.title, ..Properties::default() }, loss })
@@ -144,7 +145,7 @@ impl Parser<'_, '_, '_> {
             Destination::Value => self.drawing.end_property(self.encoding),
             Destination::Picture => {
                 let drawing = std::mem::take(&mut self.drawing);
-                if outer.is_seen() && !drawing.is_hidden && !self.is_running() {
+                if outer.is_seen() && drawing.is_seen() && !self.is_running() {
                     self.story.flow.anchored.extend(self.pictures.blocks(drawing.picture()));
                 }
             }
@@ -184,10 +185,11 @@ impl Parser<'_, '_, '_> {
         match word {
             "ansicpg" => self.encoding = code_page(amount).unwrap_or(WINDOWS_1252),
             "field" => self.instruction.clear(),
-            "shp" | "shppict" => self.drawing = Drawing::default(),
+            "shp" | "shppict" => self.end_shape(),
             "shpinst" => {
                 // A header's shapes lie behind the body.
                 self.paper = self.paper.filter(|_| !self.is_running());
+                self.drawing.is_harmless |= self.is_running();
             }
             "header" | "headerr" | "headerl" | "headerf" | "footer" | "footerr" | "footerl" | "footerf" => {
                 let is_shown = match &word[6..] {
@@ -197,13 +199,8 @@ impl Parser<'_, '_, '_> {
                 };
                 self.begin_story(if word.starts_with('h') { Kind::Header } else { Kind::Footer }, is_shown)?;
             }
-            "shpleft" | "shpright" => {
-                let edge = amount as f32 / TWIPS_PER_POINT;
-                self.drawing.is_hidden |=
-                    if word == "shpleft" { is_off_page(edge, f32::MAX) } else { is_off_page(f32::MIN, edge) };
-            }
             "footnote" => self.begin_story(Kind::Note, self.group.is_seen())?,
-            "shptxt" => self.begin_story(Kind::TextBox, self.group.is_seen() && !self.drawing.is_hidden)?,
+            "shptxt" => self.begin_story(Kind::TextBox, self.group.is_seen() && self.drawing.is_seen())?,
             "par" | "sect" | "page" => {
                 let paragraph = self.paragraph();
                 self.story.flow.end_paragraph(paragraph)?;
@@ -217,12 +214,17 @@ impl Parser<'_, '_, '_> {
             "nestrow" => self.story.flow.end_nested_row(),
             _ => {
                 self.named_character(word);
+                self.drawing.define(word, amount as f32);
                 if !self.group.in_nested_row {
                     self.story.row.define(word, amount, &self.colours);
                 }
             }
         }
         Ok(())
+    }
+
+    fn end_shape(&mut self) {
+        std::mem::take(&mut self.drawing).patch().inspect(|side| self.pictures.note_patch(*side));
     }
 
     fn paragraph(&mut self) -> Paragraph {
@@ -238,7 +240,7 @@ impl Parser<'_, '_, '_> {
         }
     }
 
-    /// Takes the paragraph so far for the label of an item.
+    /// Takes the paragraph so far for the label of an item, unless it is too long to be one.
     fn end_label(&mut self) {
         if self.story.flow.prose.text.len() <= LONGEST_LABEL {
             let label = self.story.flow.prose.text.trim().to_owned();
@@ -289,7 +291,10 @@ impl Parser<'_, '_, '_> {
                 self.story.flow.prose.push_raised(&self.note_count.to_string());
                 self.notes.extend(Block::note(self.note_count.to_string(), blocks));
             }
-            Kind::TextBox | Kind::Body => self.story.flow.anchored.extend(blocks),
+            Kind::TextBox | Kind::Body => {
+                self.drawing.is_harmless |= !blocks.iter().all(Block::is_blank);
+                self.story.flow.anchored.extend(blocks);
+            }
         }
         Ok(())
     }

@@ -87,24 +87,20 @@ impl Parser<'_, '_, '_> {
         let (Group { letters, layout, in_link, .. }, story, colours) =
             (self.group, &mut self.story, &self.colours);
         let paper = self.paper.filter(|_| story.kind != Kind::TextBox);
-        let ground = match layout.nesting {
+        let background = match layout.nesting {
             0 => paper,
             1 => story.row.cells.get(story.flow.column()).and_then(|cell| cell.fill.over(paper)),
             _ => None,
         };
         let run = Run {
             ink: colours.get(letters.ink),
-            ground: colours.fill(letters.shading).over(colours.fill(layout.shading).over(ground)),
+            background: colours.fill(letters.shading).over(colours.fill(layout.shading).over(background)),
             highlight: colours.get(letters.highlight),
             size: letters.half_points.map(|half_points| half_points as f32 / 2.0),
             is_bold: letters.is_bold,
             is_struck: letters.is_struck,
             is_raised: letters.is_raised,
-            symbols: self
-                .fonts
-                .get(&letters.font)
-                .filter(|_| text.len() < 8)
-                .and_then(|font| Symbols::of(&font.name)),
+            symbols: self.fonts.get(&letters.font).and_then(|font| Symbols::of(&font.name)),
             link: in_link.then(|| field_link(&self.instruction)).flatten(),
         };
         run.write(text, &mut story.flow.prose);

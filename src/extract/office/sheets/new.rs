@@ -44,7 +44,7 @@ fn hidden(xml: &str) -> Hidden {
     for tag in tags(xml) {
         match tag.local_name() {
             "row" => {
-                row = tag.number("r").unwrap_or(row + 1);
+                row = tag.number("r").unwrap_or(usize::saturating_add(row, 1));
                 hidden.rows.extend(usize::checked_sub(row, 1).filter(|_| is_hidden(&tag, "ht")));
             }
             "col" if is_hidden(&tag, "width") && hidden.columns.len() < COLUMNS => {
@@ -136,8 +136,11 @@ impl Workbook<'_> {
             }
             self.book.write_cell_value_fast(cell, &mut text, &dates);
             let format = self.format(cell).filter(|_| !self.has_runs(cell)).unwrap_or_default();
-            let format =
-                Run { ground: format.ground.filter(|_| is_bare), link: links.get(&at).copied(), ..format };
+            let format = Run {
+                background: format.background.filter(|_| is_bare),
+                link: links.get(&at).copied(),
+                ..format
+            };
             (at, format.prose(&self.as_formatted(cell).unwrap_or(text)))
         };
         let range = |range: &String| {
@@ -166,7 +169,7 @@ impl Workbook<'_> {
         let (styles, index) = (self.book.styles.as_ref()?, cell.style_index?);
         let colour = |colour: &ColorRef| Some(Colour(colour.resolve_opt(self.theme.as_ref())?.0));
         let font = styles.font_for(index)?;
-        let ground = match styles.fill_for(index).map(|fill| (fill.pattern_type.as_deref(), fill)) {
+        let background = match styles.fill_for(index).map(|fill| (fill.pattern_type.as_deref(), fill)) {
             None | Some((Some("none"), _)) => Some(Colour::WHITE),
             // The first fill is always none, whatever it says.
             _ if styles.cell_formats.get(index as usize)?.fill_index == Some(0) => Some(Colour::WHITE),
@@ -175,7 +178,7 @@ impl Workbook<'_> {
         };
         // Excel's automatic colour is black, whatever lies behind it.
         let ink = font.color.as_ref().map_or(Some(Colour::BLACK), colour);
-        Some(Run { ink, ground, is_struck: font.strike, ..Run::default() })
+        Some(Run { ink, background, is_struck: font.strike, ..Run::default() })
     }
 
     fn as_formatted(&self, cell: &Cell) -> Option<String> {

@@ -67,8 +67,10 @@ fn sheet(
             let index = sheet.xf.get(row).and_then(|it| it.get(column)).map_or(usize::MAX, |&it| it.into());
             let format = formats.get(index).copied().unwrap_or_default();
             // Rules colour cells in ways that we do not work out.
-            let format =
-                Format { ground: format.ground.filter(|_| sheet.conditional_formats.is_empty()), ..format };
+            let format = Format {
+                background: format.background.filter(|_| sheet.conditional_formats.is_empty()),
+                ..format
+            };
             let number = if let CellValue::Number(number) = values[column] { Some(number) } else { None };
             let text = (patterns.get(index).and_then(|pattern| as_formatted(pattern, number)))
                 .unwrap_or_else(|| sheet.display_text(row, column).unwrap_or_default().into());
@@ -100,7 +102,7 @@ fn in_runs(text: &str, own: Format, runs: &Runs, fonts: &[Format]) -> Prose {
         let end = end.clamp(start, units.len());
         format.write(&String::from_utf16_lossy(&units[start..end]), &mut prose);
         (start, format) =
-            (end, Format { ground: own.ground, ..fonts.get(font).copied().unwrap_or_default() });
+            (end, Format { background: own.background, ..fonts.get(font).copied().unwrap_or_default() });
     }
     prose
 }
@@ -177,12 +179,12 @@ fn formats(stream: &[u8]) -> (Vec<Format>, Vec<Format>) {
     // No font has the number 4.
     fonts.insert(fonts.len().min(4), Format::default());
     let format = |record: &[u8]| {
-        let ground = match number::<4>(record, 14)? >> 26 {
+        let background = match number::<4>(record, 14)? >> 26 {
             0 => Some(Colour::WHITE),
             1 => colour(number::<2>(record, 18)? & 0x7f),
             _ => None,
         };
-        Some(Format { ground, ..*fonts.get(number::<2>(record, 0)?)? })
+        Some(Format { background, ..*fonts.get(number::<2>(record, 0)?)? })
     };
     let formats = of_kind(CELL_FORMAT).map(|record| format(record).unwrap_or_default()).collect();
     (fonts, formats)

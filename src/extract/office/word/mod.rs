@@ -1,6 +1,7 @@
 //! What a `.docx` file says that office_oxide's account of it leaves out.
 
 mod counter;
+mod drawings;
 mod labels;
 mod tidy;
 
@@ -10,11 +11,10 @@ pub use labels::{Facts, LEVELS, Labels, Level, List};
 pub use tidy::tidied;
 
 use super::package::Package;
-use super::pictures::EMUS_PER_POINT;
 use crate::extract::colour::Colour;
 use crate::extract::xml::{Tag, tags};
 
-/// "List Bullet 2" and its kin are each the first level of a list of their own, set further in.
+/// The depth that a style's name gives. "List Bullet 2" is the first level of a list of its own, but is set further in.
 pub fn named_depth(style: &str) -> Option<usize> {
     let (family, level) = style.rsplit_once(' ')?;
     level.parse::<usize>().ok().filter(|_| family.to_lowercase().starts_with("list"))?.checked_sub(1)
@@ -27,8 +27,6 @@ pub struct Supplement {
     pub is_paper_bare: bool,
     /// A cell with no shading of its own has none from its table either.
     pub are_tables_bare: bool,
-    /// The shorter side, in points, of the thickest black shape that lies over the text.
-    pub black_box: Option<f32>,
     pub language: Option<String>,
 }
 
@@ -46,13 +44,7 @@ impl Supplement {
             .find(|tag| tag.name() == "w:lang")
             .and_then(|tag| Some(tag.attribute("w:val")?.into()));
         let labels = counter::count(document, &package.related_text(&main, "numbering"));
-        Self {
-            labels,
-            is_paper_bare,
-            are_tables_bare: !has_shaded_table(&xml),
-            black_box: black_box(&xml),
-            language,
-        }
+        Self { labels, is_paper_bare, are_tables_bare: !has_shaded_table(&xml), language }
     }
 }
 
@@ -92,31 +84,4 @@ fn has_shaded_table(xml: &str) -> bool {
             .is_some_and(|style| !style.starts_with("TableGrid") && !style.starts_with("TableNormal")),
         _ => false,
     })
-}
-
-fn black_box(xml: &str) -> Option<f32> {
-    let (mut side, mut is_fill, mut is_black) = (None, false, false);
-    let boxes = tags(if xml.contains("<wps:spPr") { xml } else { "" }).filter_map(|tag| {
-        match tag.name() {
-            "wp:anchor" | "wp:inline" => {
-                side = (tag.attribute("behindDoc").as_deref() == Some("0")).then_some(0.0)
-            }
-            "wp:extent" => {
-                side = side.and(tag.number::<f32>("cx").zip(tag.number("cy")).map(|(x, y)| x.min(y)))
-            }
-            "wps:spPr" => (is_fill, is_black) = (true, false),
-            "a:ln" | "wps:style" => is_fill = false,
-            "a:srgbClr" | "a:schemeClr" if is_fill => {
-                let colour = tag.attribute("val")?;
-                is_black = colour == "tx1" || Colour::from_hex(&colour).is_some_and(Colour::is_black);
-            }
-            // It is a tint, or can be seen through, or has words of its own.
-            "a:lumOff" | "a:alpha" if is_fill => is_black = false,
-            "w:t" => is_black = false,
-            "wps:bodyPr" if is_black => return side.map(|side| side / EMUS_PER_POINT),
-            _ => {}
-        }
-        None
-    });
-    boxes.reduce(f32::max)
 }

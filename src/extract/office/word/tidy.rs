@@ -7,21 +7,27 @@ use std::ops::Range;
 
 use roxmltree::{Document, Node};
 
+use super::drawings;
 use crate::extract::office::package::{Package, child, edited};
-use crate::extract::office::pictures::{EMUS_PER_POINT, is_off_page};
+use crate::extract::office::pictures::Pictures;
 
 /// A part with none of these needs no change.
-const SIGNS: [&str; 7] = ["gridBefore", "vanish", ":del ", "hidden", "textFill", "posOffset", "moveFrom"];
+const SIGNS: [&str; 8] =
+    ["gridBefore", "vanish", ":del ", "hidden", "textFill", ":anchor ", ":pict", "moveFrom"];
 
 /// Nothing if no change is needed, or if the file is at fault: reading it will say how.
-pub fn tidied(body: &[u8]) -> Option<Vec<u8>> {
+pub fn tidied(body: &[u8], pictures: &mut Pictures) -> Option<Vec<u8>> {
     let mut package = Package::open(body).ok()?;
     let main = package.main_part();
     let is_story = |kind: &str| matches!(kind, "header" | "footer" | "footnotes" | "endnotes");
     let stories = package.relations(&main).into_iter().filter(|it| is_story(&it.kind)).map(|it| it.part);
     let tidy = |part: String| {
         let xml = package.text(&part).ok().filter(|xml| SIGNS.iter().any(|sign| xml.contains(sign)))?;
-        let edits = Document::parse(&xml).ok()?.descendants().filter_map(edit).collect();
+        let tree = Document::parse(&xml).ok()?;
+        // A header's shapes lie behind the body.
+        let body = tree.descendants().filter(|_| tree.root_element().has_tag_name("document"));
+        body.filter_map(drawings::patch).for_each(|side| pictures.note_patch(side));
+        let edits = tree.descendants().filter_map(edit).collect();
         Some((part, edited(&xml, edits)?))
     };
     let changed: Vec<_> = stories.chain([main]).filter_map(tidy).collect();
@@ -40,14 +46,10 @@ fn edit(node: Node) -> Option<(Range<usize>, String)> {
         "tr" => child(child(node, "trPr")?, "del").is_some(),
         "p" => is_unseen_paragraph(node)?,
         "r" => is_unseen_run(node),
-        "drawing" => is_unseen_drawing(node.first_element_child()?),
+        "drawing" | "AlternateContent" => drawings::is_unseen(drawings::frame_of(node)?),
         "pict" => node
             .children()
             .any(|shape| shape.attribute("style").is_some_and(|it| it.contains("visibility:hidden"))),
-        // Older programs are given the same drawing in another form.
-        "AlternateContent" => {
-            is_unseen_drawing(child(child(node, "Choice")?, "drawing")?.first_element_child()?)
-        }
         _ => false,
     };
     is_unseen.then(|| (node.range(), String::new()))
@@ -90,14 +92,4 @@ fn is_unseen_paragraph(paragraph: Node) -> Option<bool> {
             && paragraph.children().all(is_gone)
             && paragraph.next_sibling_element().is_some(),
     )
-}
-
-fn is_unseen_drawing(frame: Node) -> bool {
-    let is_off = || {
-        let left = child(child(frame, "positionH")?, "posOffset")?.text()?.trim().parse::<f32>().ok()?;
-        let width = child(frame, "extent")?.attribute("cx")?.parse::<f32>().ok()?;
-        Some(is_off_page(left / EMUS_PER_POINT, (left + width) / EMUS_PER_POINT))
-    };
-    child(frame, "docPr").is_some_and(|about| matches!(about.attribute("hidden"), Some("1" | "true")))
-        || is_off() == Some(true)
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use strum::Display;
 use url::Url;
 
 use super::preview::Preview;
@@ -19,14 +20,23 @@ const QUOTED_AROUND: usize = 50;
 const QUOTED_IN_ALL: usize = 300;
 const CHANGES_QUOTED: usize = 3;
 
-/// The status of a page that answers.
-pub const FINE: &str = "HTTP 200 OK";
+/// How an address answered. It is stored as the words that people are shown.
+#[derive(Clone, Debug, PartialEq, Eq, Default, Serialize, Deserialize, Display)]
+pub enum Status {
+    #[default]
+    #[serde(rename = "HTTP 200 OK")]
+    #[strum(to_string = "HTTP 200 OK")]
+    Fine,
+    /// Such as "HTTP 404 Not Found" or "redirects to …".
+    #[serde(untagged)]
+    #[strum(to_string = "{0}")]
+    Other(String),
+}
 
 /// A page as one visit found it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Snapshot {
-    /// How its address answered, for people: "HTTP 404 Not Found", "redirects to …".
-    pub status: String,
+    pub status: Status,
     pub is_lost: bool,
     /// A sitemap has listed it, so only a sitemap can drop it.
     #[serde(default)]
@@ -65,7 +75,7 @@ pub fn compare(before: Option<&Snapshot>, after: &Snapshot) -> Vec<Finding> {
     let mut findings = Vec::new();
     let was_there = before.is_some_and(|before| !before.is_lost && before.content.is_some());
     if after.is_lost && was_there {
-        let why = if after.status == FINE { "the site no longer lists it" } else { &after.status };
+        let why = if let Status::Other(why) = &after.status { why } else { "the site no longer lists it" };
         findings.push(Finding::new(Rule::PageLost, format!("The page is lost: {why}.")));
     } else if let Some(content) = after.content.as_ref().filter(|_| !after.is_lost && !was_there) {
         findings

@@ -63,6 +63,11 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
         .map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
 }
 
+/// Its words in lower case, with a space between them and at each end.
+pub fn spaced(text: &str) -> String {
+    format!(" {} ", words(text).map(|(_, word)| word).collect::<Vec<_>>().join(" ").to_lowercase())
+}
+
 /// The sentences of a passage, each with its closing mark.
 pub fn sentences(text: &str) -> Vec<&str> {
     let mut sentences = Vec::new();

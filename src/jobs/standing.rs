@@ -29,7 +29,7 @@ impl Turnout {
     }
 }
 
-/// Reports keep it, so later fields have defaults.
+/// It is stored in reports, and the fields with defaults are missing from old ones.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JobStanding {
     pub site: String,

@@ -7,13 +7,13 @@ use regex::{Captures, Regex};
 
 use super::spellings::other_spellings;
 use super::synonyms::{Form, LONGEST_SYNONYM, Likeness, Synonyms, loose_form, stems};
-use super::words::{folded, is_filler, stem};
+use super::words::{folded, is_stop_word, stem};
 
-/// It bounds the work of a search. Fillers hardly count.
+/// It bounds the work of a search.
 const MOST_WORDS: usize = 64;
 const QUOTES: [char; 3] = ['"', '“', '”'];
 
-/// The commas in such a number do not part terms.
+/// A number such as 1,200 is one term, despite its comma.
 static THOUSANDS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?-u)\b\d{1,3}(,\d{3})+\b").expect("a valid pattern"));
 
@@ -45,7 +45,7 @@ pub struct Query {
 /// Folded words with no space between them as typed, such as `post-16`.
 struct Piece {
     words: Vec<String>,
-    is_filler: bool,
+    is_stop_word: bool,
 }
 
 impl Query {
@@ -57,7 +57,7 @@ impl Query {
             if place % 2 == 1 && place + 1 < stretches.len() {
                 phrases.extend(Some(folded(stretch)).filter(|words| !words.is_empty()));
             } else {
-                pieces.extend(stretch.split(parts_pieces).filter_map(Piece::read));
+                pieces.extend(stretch.split(is_separator).filter_map(Piece::read));
             }
         }
         if phrases.iter().map(Vec::len).sum::<usize>() + word_count(&pieces) > MOST_WORDS {
@@ -66,7 +66,7 @@ impl Query {
         let mut query = Self::default();
         phrases.iter().for_each(|words| query.add(Role::Required, spelt_forms(words)));
         query.add_pieces(&pieces, synonyms);
-        // A search for nothing but fillers is for those words.
+        // A search for nothing but stop words is for those words.
         if query.terms.is_empty() {
             pieces.iter().for_each(|piece| query.add(Role::Wanted, spelt_forms(&piece.words)));
         }
@@ -75,18 +75,19 @@ impl Query {
     }
 
     /// The arguments of a command, of which any with a space in it is taken as a phrase whose quotes the shell
-    /// removed. None if there is no such phrase. One that begins with a filler is a question, and no phrase.
+    /// removed. None if there is no such phrase. One that begins with a stop word is a question, and no phrase.
     pub fn with_shell_phrases(arguments: &[String], synonyms: &Synonyms) -> Result<Option<Self>, TooLong> {
         let is_phrase = |argument: &&String| {
             argument.trim().contains(' ')
                 && !argument.contains(QUOTES)
                 && !argument.ends_with('?')
-                && argument.split_whitespace().find_map(Piece::read).is_some_and(|first| !first.is_filler)
+                && argument.split_whitespace().find_map(Piece::read).is_some_and(|first| !first.is_stop_word)
         };
         let (phrases, others): (Vec<&String>, Vec<&String>) = arguments.iter().partition(is_phrase);
         if phrases.is_empty() {
             return Ok(None);
         }
+        // The limit on words applies to all the arguments together.
         Self::parse(&arguments.join(" "), synonyms)?;
         let mut query = Self::parse(&others.into_iter().cloned().collect::<Vec<_>>().join(" "), synonyms)?;
         for words in phrases.into_iter().map(|phrase| folded(phrase)) {
@@ -107,7 +108,7 @@ impl Query {
         forms.flat_map(|form| &form.stems).map(|(_, stem)| stem.as_str()).collect()
     }
 
-    /// The longest run of pieces that is a known phrase makes one term, and so does any other piece but a filler.
+    /// The longest run of pieces that is a known phrase makes one term, and so does any other piece but a stop word.
     fn add_pieces(&mut self, mut pieces: &[Piece], synonyms: &Synonyms) {
         while let Some(first) = pieces.first() {
             let run = |length: usize| -> Vec<String> {
@@ -117,7 +118,7 @@ impl Query {
             let length = (2..=pieces.len().min(LONGEST_SYNONYM)).rev().find(is_known).unwrap_or(1);
             let words = run(length);
             pieces = &pieces[length..];
-            if length == 1 && first.is_filler {
+            if length == 1 && first.is_stop_word {
                 continue;
             }
             let mut forms = synonyms.forms(&words);
@@ -130,7 +131,7 @@ impl Query {
             self.add(Role::Wanted, forms);
             // The halves of a reference number, or the "e" of "e-mail", say nothing by themselves.
             if words.len() > 1 && !words.concat().contains(char::is_numeric) {
-                for word in words.iter().filter(|word| word.len() > 2 && !is_filler(word)) {
+                for word in words.iter().filter(|word| word.len() > 2 && !is_stop_word(word)) {
                     self.add(Role::Part, spelt_forms(std::slice::from_ref(word)));
                 }
             }
@@ -147,14 +148,14 @@ impl Query {
     }
 }
 
-fn parts_pieces(character: char) -> bool {
+fn is_separator(character: char) -> bool {
     character.is_whitespace() || [',', ';', '?', '!'].contains(&character)
 }
 
-/// Fillers count towards the limit only when there are a great many, so that a long question is no mistake.
+/// Stop words count towards the limit only when there are a great many, so that a long question is no mistake.
 fn word_count(pieces: &[Piece]) -> usize {
-    let count = |is_filler| -> usize {
-        pieces.iter().filter(|piece| piece.is_filler == is_filler).map(|piece| piece.words.len()).sum()
+    let count = |is_stop_word| -> usize {
+        pieces.iter().filter(|piece| piece.is_stop_word == is_stop_word).map(|piece| piece.words.len()).sum()
     };
     count(false).max(count(true) / 4)
 }
@@ -167,8 +168,9 @@ impl Piece {
         if let Some("s" | "m" | "re" | "ve" | "ll" | "d") = ending.as_deref() {
             words.pop();
         }
-        let is_filler = ending.as_deref() == Some("t") || matches!(&words[..], [word] if is_filler(word));
-        (!words.is_empty()).then_some(Self { words, is_filler })
+        let is_stop_word =
+            ending.as_deref() == Some("t") || matches!(&words[..], [word] if is_stop_word(word));
+        (!words.is_empty()).then_some(Self { words, is_stop_word })
     }
 }
 

@@ -27,7 +27,7 @@ const ALL_TERMS: f32 = 0.75;
 /// A long text has more chances of a lucky passage, and loses this much for the logarithm of their number.
 const LONG_TEXT: f32 = 0.08;
 
-/// How rare a word is is measured on about this many passages.
+/// A word's rarity is measured on about this many passages.
 pub const SAMPLED_PASSAGES: usize = 50_000;
 
 /// As much of a segment as one query needs.

@@ -40,7 +40,7 @@ pub struct Entry {
     pub passages: u32,
 }
 
-/// Whose each passage is. They are numbered from 0, through the entries in order.
+/// Which text each passage belongs to. They are numbered from 0, through the entries in order.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Directory {
     pub entries: Vec<Entry>,

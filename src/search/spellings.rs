@@ -8,8 +8,8 @@ const PREFIXES: [&str; 24] = [
     "part", "full", "multi", "inter", "neuro", "socio", "over", "under", "after",
 ];
 
-/// The other spellings of some folded words with spaces between: with words closed up, as "email" for "e-mail", or with one opened out.
-/// The index parts words at all punctuation, and trying these costs less than indexing each spelling would.
+/// The other spellings of a term, whose folded words have spaces between them: "email" for "e mail", and the reverse.
+/// The index splits words at all punctuation, and trying these costs less than indexing each spelling would.
 pub fn other_spellings(term: &str) -> Vec<String> {
     let all: Vec<&str> = term.split(' ').collect();
     let with = |range: Range<usize>, word: String| {

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::words::{folded, is_filler, stem};
+use super::words::{folded, is_stop_word, stem};
 use crate::config::{self, Source};
 
 /// The most words in a synonym.
@@ -99,9 +99,9 @@ pub(super) fn stems(words: &[String]) -> Vec<String> {
     words.iter().map(|word| stem(word)).collect()
 }
 
-/// A phrase in which any word may stand for an inner filler. Fillers have the longest postings of all.
+/// A phrase in which any word may stand for an inner stop word. Stop words have the longest postings of all.
 pub(super) fn loose_form(words: &[String], likeness: Likeness) -> Form {
-    let counts = |(at, word): &(usize, &String)| *at == 0 || at + 1 == words.len() || !is_filler(word);
+    let counts = |(at, word): &(usize, &String)| *at == 0 || at + 1 == words.len() || !is_stop_word(word);
     let stems = words.iter().enumerate().filter(counts).map(|(at, word)| (at, stem(word)));
     Form { stems: stems.collect(), likeness }
 }

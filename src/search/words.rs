@@ -68,9 +68,9 @@ pub fn folded(text: &str) -> Vec<String> {
     words(text).map(|word| fold(&text[word])).filter(|word| !word.is_empty()).collect()
 }
 
-/// Whether a folded word is one of those that a question has whatever it is about.
-pub fn is_filler(word: &str) -> bool {
-    static FILLERS: LazyLock<HashSet<&str>> =
-        LazyLock::new(|| include_str!("fillers.txt").split_whitespace().collect());
-    FILLERS.contains(word)
+/// Whether a folded word is one such as "how" or "my", which says nothing of what a question is about.
+pub fn is_stop_word(word: &str) -> bool {
+    static STOP_WORDS: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| include_str!("stop_words.txt").split_whitespace().collect());
+    STOP_WORDS.contains(word)
 }

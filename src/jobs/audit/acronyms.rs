@@ -31,13 +31,8 @@ pub fn check(page: &Page, passages: &[Passage], list: &WordList, faults: &mut Fa
                 })
             };
             // Three words in capitals, or two of which one is long, are shouting, unless punctuation parts them.
-            let is_shouted = [
-                (index + 1, index + 2),
-                (index.wrapping_sub(1), index.wrapping_sub(2)),
-                (index + 1, index.wrapping_sub(1)),
-            ]
-            .iter()
-            .any(|&(next, other)| {
+            let is_shouted = [[1, 2], [-1, -2], [1, -1]].into_iter().any(|steps| {
+                let [next, other] = steps.map(|step| index.wrapping_add_signed(step));
                 is_capitals(next) && (is_capitals(other) || all[next].1.len() > *LETTERS.end())
             });
             let is_in_a_code = passage.text[at + word.len()..].starts_with(['@', '_'])

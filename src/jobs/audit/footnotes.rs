@@ -7,6 +7,7 @@ use super::document::Document;
 use crate::extract::html::Node;
 use crate::jobs::passages::{Passage, is_among};
 use crate::jobs::{Finding, Rule, shortened};
+use crate::scope::link_kind::decoded;
 
 const NOTE_IDS: &[&str] = &["fn", "ftn", "edn", "footnote", "endnote", "note", "cite_note"];
 /// A raised 2 or 3 after one of these is a power.
@@ -92,7 +93,7 @@ fn check_marker<'a>(
 /// The id that a link within the page points to.
 fn fragment(link: Node) -> Option<String> {
     let id = link.attr("href").filter(|_| link.tag() == "a")?.trim().strip_prefix('#')?;
-    Some(percent_encoding::percent_decode_str(id).decode_utf8_lossy().into_owned())
+    Some(decoded(id).into_owned())
 }
 
 fn is_marker(link: Node, id: &str) -> bool {

@@ -4,7 +4,7 @@
 use super::Faults;
 use super::document::{Document, filled};
 use crate::extract::html::Node;
-use crate::jobs::passages::{is_among, words};
+use crate::jobs::passages::{is_among, spaced};
 use crate::jobs::{Finding, Rule, shortened};
 
 const LONGEST_ALT: usize = 150;
@@ -125,7 +125,7 @@ fn image(document: &Document, image: Node) -> Option<Finding> {
         (Rule::AltFileName, "a file name for alt text".to_owned())
     } else if is_placeholder(alt) {
         (Rule::AltPlaceholder, "a placeholder for alt text".to_owned())
-    } else if caption(image).is_some_and(|caption| plain_words(&caption).eq(plain_words(alt))) {
+    } else if caption(image).is_some_and(|caption| spaced(&caption) == spaced(alt)) {
         (Rule::AltSameAsCaption, "alt text that repeats its caption".to_owned())
     } else if length > LONGEST_ALT {
         (Rule::AltTooLong, format!("{length} characters of alt text"))
@@ -173,8 +173,4 @@ fn caption(image: Node) -> Option<String> {
         outer.children().take(10).filter(|child| !child.holds(image.index)).find(is_caption)
     });
     beside.map(|caption| caption.excerpt(1000))
-}
-
-fn plain_words(text: &str) -> impl Iterator<Item = String> {
-    words(text).map(|(_, word)| word.to_lowercase())
 }

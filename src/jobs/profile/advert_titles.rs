@@ -5,12 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::job_titles::{is_a_phrase, may_name_a_job, names_a_job, without_terms};
+use super::pattern;
 use crate::extract::html::Node;
 use crate::jobs::passages::{Passage, mentions};
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
-}
 
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i-u)^(?:(?:job|post|role) title|job role|post|position|role|vacancy) ?(?::,? ?|$)")

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Closing;
 use super::advert_titles::{Sign, Title, opening_element};
 use super::job_titles::{has_terms, is_a_phrase, names_a_job, names_jobs, without_terms};
+use super::{Closing, pattern};
 use crate::extract::html::Node;
 use crate::jobs::passages::Passage;
 
@@ -16,8 +16,9 @@ const MOST_ABOVE_A_TITLE: usize = 4;
 const MOST_COLUMNS: usize = 20;
 
 static SEVERAL_POSTS: LazyLock<Regex> = LazyLock::new(|| {
-    let several = r"(?i-u)\b(?:both|all|these|each|either)(?: of| the| these| our| above)* (?:post|role|position|vacanc|job)";
-    Regex::new(several).expect("a valid pattern")
+    pattern(
+        r"(?i-u)\b(?:both|all|these|each|either)(?: of| the| these| our| above)* (?:post|role|position|vacanc|job)",
+    )
 });
 
 /// One advertisement, as far as it has been read.

@@ -33,7 +33,7 @@ struct Patterns {
 }
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
-    let pattern = |source: &str| Regex::new(&format!("(?i-u){source}")).expect("a valid pattern");
+    let pattern = |source: &str| super::pattern(&format!("(?i-u){source}"));
     let month = r"(?<month>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?";
     let day = r"(?<day>\d{1,2})(?: ?(?:st|nd|rd|th))?";
     // Two figures with a unit after them are a time or an amount, and no year.

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Closing;
-use super::vocabulary::is_ordinary;
+use super::known_words::is_ordinary;
+use super::{Closing, pattern};
 use crate::jobs::passages::{is_among, mentions, words};
 
 const LONGEST_TITLE: usize = 10;
@@ -49,10 +49,9 @@ const BESIDE_VACANCIES: &str = "about all application applications apply applyin
 
 static TERMS: LazyLock<Regex> = LazyLock::new(|| {
     let terms = r"£|(?i-u:\b(?:salary|hours|hrs|per (?:hour|week|annum)|pro rata|closing|closes|closed|filled|expired|deadline|apply by)\b)";
-    Regex::new(terms).expect("a valid pattern")
+    pattern(terms)
 });
-static PARTING: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r" [-–—|] |[,:;.] | [(\[]").expect("a valid pattern"));
+static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| pattern(r" [-–—|] |[,:;.] | [(\[]"));
 
 /// Whether a text gives a post's pay, hours or dates.
 pub fn has_terms(text: &str) -> bool {
@@ -62,7 +61,7 @@ pub fn has_terms(text: &str) -> bool {
 /// A line up to the first of its parts that gives terms: "Cook" from "Cook – £12 an hour".
 pub fn without_terms(line: &str) -> &str {
     let Some(terms) = TERMS.find(line) else { return line };
-    PARTING.find_iter(&line[..terms.start()]).last().map_or(line, |parting| &line[..parting.start()])
+    SEPARATOR.find_iter(&line[..terms.start()]).last().map_or(line, |last| &line[..last.start()])
 }
 
 /// Whether it is short, and no sentence.

@@ -4,6 +4,7 @@ mod advert_titles;
 mod adverts;
 mod closing;
 mod job_titles;
+mod known_words;
 mod lists;
 mod names;
 mod people;
@@ -11,10 +12,10 @@ mod structured;
 mod text;
 mod topic;
 mod vacancies;
-mod vocabulary;
 
 use std::collections::HashSet;
 
+use regex::Regex;
 use scraper::Html;
 use serde::{Deserialize, Serialize};
 
@@ -56,7 +57,7 @@ struct Clue {
     field: Rule,
     value: String,
     source: Source,
-    /// The words round it, which tell whose it is.
+    /// The words round it, which may show that it is a person's.
     beside: String,
     /// When a vacancy closes.
     closing: Option<Closing>,
@@ -174,7 +175,8 @@ pub fn record<Citation: Copy>(pages: &[Evidence<Citation>], now: Timestamp) -> V
     record
 }
 
-/// Organisations are named after people, but a site with only a person's name and no registration is that person's.
+/// The clues to its name. An organisation may be named after a person, but such a name is kept only if schema.org
+/// data or a registration shows that it is an organisation's.
 fn own_names<'a, Citation>(
     pages: &'a [Evidence<'a, Citation>],
     now: Timestamp,
@@ -215,4 +217,8 @@ fn candidates<'a, Citation>(
         (clue.source, page.clues.topic != Topic::best_for(field), page.clues.topic)
     });
     found
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
 }

@@ -1,10 +1,14 @@
-//! Telling people's names from other words with capitals. Most names are in no list, so a word that is
-//! not known to be something else is suspected, and what stands round it decides.
+//! Telling people's names from other words with capitals.
+//!
+//! Most names are in no list, so a word with a capital is a suspect unless it is an ordinary word, a place or part of
+//! the organisation's name. The words round it may explain it, as in "Ada Obi Lane". In a sentence, one unexplained
+//! suspect is too many (`may_be_in`). Headings and addresses are full of capitals, so there it takes a further sign,
+//! such as a surname or a title (`are_in`).
 
 use std::collections::HashSet;
 
+use super::known_words::{is_known_place, is_ordinary};
 use super::people::OFFICES;
-use super::vocabulary::{is_known_place, is_ordinary};
 use crate::jobs::passages::{is_among, is_capitalised, words};
 
 pub const TITLES: &[&str] =
@@ -60,8 +64,8 @@ const BEFORE_A_NAME: &[&str] = &[
     "tutor",
     "coach",
 ];
-const PAIRS_BEFORE_A_NAME: [[&str; 2]; 6] =
-    [["ask", "for"], ["write", "to"], ["speak", "to"], ["talk", "to"], ["memory", "of"], ["hear", "from"]];
+const PAIRS_BEFORE_A_NAME: &[&str] =
+    &["ask for", "write to", "speak to", "talk to", "memory of", "hear from"];
 const AFTER_A_NAME: &[&str] = &[
     "who", "aged", "is", "was", "has", "had", "set", "founded", "started", "began", "leads", "runs",
     "joined", "says", "said",
@@ -73,7 +77,6 @@ const WORDS_TOO: &[&str] =
 const BEFORE_ANY_NAME: &[&str] = &["by", "call", "contact", "named", "called"];
 /// What stands between the parts of a name.
 const PARTICLES: &[&str] = &["de", "da", "di", "van", "von", "der", "al", "el", "bin", "ap", "le"];
-const FIRST_NAMES: &str = include_str!("first_names.txt");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -125,13 +128,11 @@ impl Names {
                 && !["ing", "ed", "ly", "ive", "ous", "ful"].iter().any(|end| word.text.ends_with(end))
         };
         let (word, next) = (&rest[0], rest.get(1));
-        let is_a_first_name =
-            || FIRST_NAMES.split_ascii_whitespace().any(|name| name.eq_ignore_ascii_case(word.text));
         let has_a_surname = next.is_some_and(may_be_a_name);
         match word.text {
             "mr" | "mrs" | "ms" | "dr" => next.is_some_and(|next| next.is_joined),
             _ if !is_unknown(word) => false,
-            _ if is_a_first_name() => has_a_surname || !WORDS_TOO.contains(&word.text),
+            _ if is_a_first_name(word.text) => has_a_surname || !WORDS_TOO.contains(&word.text),
             _ => may_be_a_name(word) && has_a_surname && is_introduced(before, BEFORE_ANY_NAME),
         }
     }
@@ -143,7 +144,7 @@ impl Names {
         self.are_in(first_part) && self.read(first_part).iter().all(is_part_of_one)
     }
 
-    /// In a sentence, capitals are rare enough for one suspected word to be too many.
+    /// Whether a sentence has any unexplained suspect.
     pub fn may_be_in(&self, sentence: &str) -> bool {
         let all = self.read(sentence);
         let only_opens =
@@ -155,8 +156,8 @@ impl Names {
         })
     }
 
-    /// Whether a part of a title may be nothing but a name, as the first is in "Ada, Support Worker".
-    pub fn may_be(&self, part: &str) -> bool {
+    /// Whether a part of a title has only suspects, as the first has in "Ada, Support Worker".
+    pub fn is_all_suspects(&self, part: &str) -> bool {
         let all = self.read(part);
         !all.is_empty() && all.iter().all(|word| word.kind == Kind::Suspect && !is_an_acronym(word.text))
     }
@@ -200,6 +201,10 @@ fn bare(word: &str) -> &str {
     word.trim_end_matches("'s").trim_end_matches("’s")
 }
 
+fn is_a_first_name(word: &str) -> bool {
+    include_str!("first_names.txt").split_ascii_whitespace().any(|name| name.eq_ignore_ascii_case(word))
+}
+
 fn is_an_acronym(word: &str) -> bool {
     (2..=5).contains(&word.len()) && !word.contains(char::is_lowercase)
 }
@@ -231,11 +236,8 @@ fn is_unexplained(before: &[Word], word: &Word, after: &[Word]) -> bool {
 }
 
 fn is_introduced(before: &[Word], leads: &[&str]) -> bool {
-    let is_a_pair = |a: &Word, b: &Word| {
-        PAIRS_BEFORE_A_NAME.iter().any(|pair| is_among(a.text, &pair[..1]) && is_among(b.text, &pair[1..]))
-    };
     before.last().is_some_and(|last| is_among(last.text, leads))
-        || matches!(before, [.., a, b] if is_a_pair(a, b))
+        || matches!(before, [.., a, b] if is_among(&format!("{} {}", a.text, b.text), PAIRS_BEFORE_A_NAME))
 }
 
 fn starts_a_name(before: &[Word], word: &Word, after: &[Word]) -> bool {
@@ -251,11 +253,11 @@ fn starts_a_name(before: &[Word], word: &Word, after: &[Word]) -> bool {
         is_introduced(before, if word.is_joined { BEFORE_A_NAME } else { &[] }) || is_among(last, OFFICES);
     let is_followed = after.first().is_some_and(|next| AFTER_A_NAME.contains(&next.text));
     let is_capitals = |word: &Word| !word.text.contains(char::is_lowercase);
-    let has_a_surname = next.is_some_and(|next| {
-        (next.kind != Kind::Known || is_capitalised(next.text) && is_among(next.text, SURNAMES_TOO))
-            && (word.text.len() == 1 || is_capitals(word) == is_capitals(next))
-    });
-    has_a_surname
-        || FIRST_NAMES.split_ascii_whitespace().any(|name| name == word.text)
-        || !is_an_acronym(word.text) && (is_introduced || is_followed || word.is_possessive)
+    let may_be_a_surname = |next: &Word| {
+        next.kind != Kind::Known || (is_capitalised(next.text) && is_among(next.text, SURNAMES_TOO))
+    };
+    let is_set_alike = |next: &Word| word.text.len() == 1 || is_capitals(word) == is_capitals(next);
+    let has_a_surname = next.is_some_and(|next| may_be_a_surname(next) && is_set_alike(next));
+    let has_another_sign = is_a_first_name(word.text) || is_introduced || is_followed || word.is_possessive;
+    has_a_surname || (has_another_sign && !is_an_acronym(word.text))
 }

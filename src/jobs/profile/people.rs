@@ -1,8 +1,7 @@
 //! Keeps individuals out of a profile. When in doubt, a value is dropped.
 
-use super::Clue;
-use super::Source;
 use super::names::{Names, PREMISES, TITLES};
+use super::{Clue, Source};
 use crate::jobs::Rule;
 use crate::jobs::passages::{is_among, mentions, sentences, words};
 
@@ -95,7 +94,7 @@ pub fn impersonal(clue: &Clue, names: &Names) -> Option<Clue> {
         Rule::OpenRole if *source == Source::Text => {
             // What follows a title is likelier a town than a person, so the title alone is kept.
             let parts = parts(value);
-            let title = match parts.iter().position(|part| names.may_be(part)) {
+            let title = match parts.iter().position(|part| names.is_all_suspects(part)) {
                 None => value.clone(),
                 Some(0) => return None,
                 Some(name) => parts[..name].join(", "),
@@ -104,7 +103,8 @@ pub fn impersonal(clue: &Clue, names: &Names) -> Option<Clue> {
         }
         Rule::Service => {
             let parts = parts(value);
-            is_about_someone(value, names) || parts.len() > 1 && parts.iter().any(|part| names.may_be(part))
+            is_about_someone(value, names)
+                || parts.len() > 1 && parts.iter().any(|part| names.is_all_suspects(part))
         }
         Rule::Area => names.is_only_a_name(value),
         _ => false,

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Clues, Source, Topic, lists, people, vacancies, vocabulary};
+use super::{Clues, Source, Topic, known_words, lists, pattern, people, vacancies};
 use crate::extract::html::{Node, Page};
 use crate::jobs::Rule;
 use crate::jobs::passages::{Passage, mentions, passages, sentences, words};
@@ -21,13 +21,12 @@ struct Patterns {
 }
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
-    let pattern = |source: &str| Regex::new(source).expect("a valid pattern");
-    let filler = r"(?:[ :.,#()-]|number|no|reg|registration|registered|in|england|wales|scotland|and|&|is|commission|house|with|under|limited|by|guarantee|gb|chc|coh)*?";
+    let between = r"(?:[ :.,#()-]|number|no|reg|registration|registered|in|england|wales|scotland|and|&|is|commission|house|with|under|limited|by|guarantee|gb|chc|coh)*?";
     let place = r"(?:the )?[A-Z][a-z]+(?:(?: |-| upon | on | of |-on-|-upon-)[A-Z][a-z]+)*";
     Patterns {
-        charity: pattern(&format!(r"(?i-u)\bcharity{filler}(SC0\d{{5}}|NIC ?\d{{6}}|\d{{6,7}})\b")),
+        charity: pattern(&format!(r"(?i-u)\bcharity{between}(SC0\d{{5}}|NIC ?\d{{6}}|\d{{6,7}})\b")),
         company: pattern(&format!(
-            r"(?i-u)\b(?:compan(?:y|ies)|CIC|registered in england){filler}((?:SC|NI|OC)\d{{6}}|\d{{7,8}})\b"
+            r"(?i-u)\b(?:compan(?:y|ies)|CIC|registered in england){between}((?:SC|NI|OC)\d{{6}}|\d{{7,8}})\b"
         )),
         telephone: pattern(r"(?-u)(?:\+44 ?(?:\(0\) ?)?|\(?\b0)[1-8]\d{1,3}\)?[ -]?\d{3,4}[ -]?\d{3,4}\b"),
         email: pattern(r"(?-u)[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
@@ -177,9 +176,9 @@ fn places(text: &str, clues: &mut Clues) {
             while let Some(first) = parts.next() {
                 let both = |second: &str| format!("{first} and {second}");
                 let place = parts
-                    .next_if(|second| vocabulary::is_known_place(&both(second)))
+                    .next_if(|second| known_words::is_known_place(&both(second)))
                     .map_or(first.to_owned(), both);
-                if vocabulary::may_be_a_place(&place) && place.parse::<chrono::Month>().is_err() {
+                if known_words::may_be_a_place(&place) && place.parse::<chrono::Month>().is_err() {
                     clues.add(Rule::Area, Source::Text, &place);
                 }
             }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::jobs::Rule;
-use crate::jobs::passages::words;
+use crate::jobs::passages::spaced;
 use crate::scope;
 
 /// In the order in which they are wanted.
@@ -102,13 +102,15 @@ impl Topic {
         if segments.iter().any(is_unwanted)
             || name.as_ref().is_some_and(|name| {
                 is_unwanted(name)
-                    && segments.iter().all(|segment| signed(segment).is_none_or(|topic| topic == Self::About))
+                    && segments
+                        .iter()
+                        .all(|segment| topic_named(segment).is_none_or(|topic| topic == Self::About))
             })
         {
             return None;
         }
         let last = segments.pop();
-        last.iter().chain(&name).chain(segments.iter().rev()).find_map(|text| signed(text))
+        last.iter().chain(&name).chain(segments.iter().rev()).find_map(|text| topic_named(text))
     }
 
     /// How many pages of it a profile may read.
@@ -142,14 +144,10 @@ impl Topic {
     }
 }
 
-fn spaced(text: &str) -> String {
-    format!(" {} ", words(text).map(|(_, word)| word).collect::<Vec<_>>().join(" ").to_lowercase())
-}
-
 fn has_any(spaced: &str, phrases: &[&str]) -> bool {
     phrases.iter().any(|phrase| spaced.contains(&format!(" {phrase} ")))
 }
 
-fn signed(spaced: &str) -> Option<Topic> {
+fn topic_named(spaced: &str) -> Option<Topic> {
     SIGNS.iter().find(|(_, phrases)| has_any(spaced, phrases)).map(|(topic, _)| *topic)
 }

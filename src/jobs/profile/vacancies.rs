@@ -7,7 +7,7 @@ use regex::Regex;
 use super::advert_titles::is_a_bold_heading;
 use super::adverts::{Adverts, Place};
 use super::job_titles::names_a_job;
-use super::{Clues, Source, Topic};
+use super::{Clues, Source, Topic, pattern};
 use crate::jobs::Rule;
 use crate::jobs::passages::{Passage, is_among, mentions, sentences, words};
 
@@ -68,11 +68,10 @@ static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
     let denial = format!(
         r"(?:\bno|(?:\bnot|n't) (?:currently )?(?:have )?any) {now}{posts}\b|(?:\bnot|n't|\bno longer) {now}(?:recruiting|hiring)\b"
     );
-    Regex::new(&denial).expect("a valid pattern")
+    pattern(&denial)
 });
-/// What, after a denial, holds it to some posts only.
-static NARROWING: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(?: available)? (?:for|in|within|at our) ").expect("a valid pattern"));
+/// Words after "no vacancies" that limit it to some posts: "for teachers", "at our Dover centre".
+static NARROWING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?: available)? (?:for|in|within|at our) "));
 const HIRING: &[&str] = &[
     "we are hiring",
     "we're hiring",

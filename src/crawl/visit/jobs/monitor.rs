@@ -108,7 +108,7 @@ impl Monitor {
                 Some(Snapshot { is_from_sitemap: true, is_lost, status, .. }) if !has_sitemap => {
                     if !is_lost {
                         listed.insert(record.id);
-                    } else if status == monitor::FINE {
+                    } else if status == monitor::Status::Fine {
                         listed.remove(&record.id);
                     }
                 }
@@ -190,8 +190,13 @@ impl Monitor {
         before: Option<&Snapshot>,
     ) -> Option<Snapshot> {
         let earlier = || before.cloned().unwrap_or_default();
-        let as_it_was =
-            |is_lost| Some(Snapshot { status: record.check.detail.clone()?, is_lost, ..earlier() });
+        let as_it_was = |is_lost| {
+            Some(Snapshot {
+                status: monitor::Status::Other(record.check.detail.clone()?),
+                is_lost,
+                ..earlier()
+            })
+        };
         match (record.check.trouble(), record.check.outcome?) {
             (Some(Trouble::NotFound), _) | (None, Outcome::Gone) => as_it_was(true),
             (Some(Trouble::HttpError), _) if record.check.status.is_some() => {
@@ -203,7 +208,7 @@ impl Monitor {
                 let robots_tags = record.copy.as_ref()?.robots_tag.as_deref().unwrap_or_default();
                 let is_listed = record.is_start() || self.listed.contains(&record.id);
                 let content = Some(Content::new(record.standing.version, preview, robots_tags));
-                Some(Snapshot { status: monitor::FINE.to_owned(), is_lost: !is_listed, content, ..earlier() })
+                Some(Snapshot { status: monitor::Status::Fine, is_lost: !is_listed, content, ..earlier() })
             }
             _ => None,
         }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use crate::jobs::passages::{is_among, words};
+use crate::jobs::passages::{is_among, spaced, words};
 
 /// It leaves out words that are often names too, such as "Hope" and "Hill".
 static ORDINARY: LazyLock<HashSet<&str>> =
@@ -35,7 +35,7 @@ const PARTS_OF_PLACES: &[&str] = &[
 ];
 
 fn plain(name: &str) -> String {
-    words(&name.replace('&', "and")).map(|(_, word)| word).collect::<Vec<_>>().join(" ").to_lowercase()
+    spaced(&name.replace('&', "and"))
 }
 
 pub fn is_ordinary(word: &str) -> bool {

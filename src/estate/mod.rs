@@ -62,10 +62,11 @@ impl Estate {
         let (counts, offered) = (troubles.counts_by_site(), suggestions(allowlist, store)?);
         let mut offered_to: HashMap<&str, Vec<&Suggestion>> = HashMap::new();
         offered.iter().for_each(|offer| offered_to.entry(&offer.site.id).or_default().push(offer));
+        let listed = remedy::StartHosts::of(allowlist);
         for (status, site) in sites.iter_mut().zip(&allowlist.sites) {
             status.counts = counts.get(site.id.as_str()).copied().unwrap_or_default();
             let offered = offered_to.get(site.id.as_str()).map_or(&[][..], Vec::as_slice);
-            status.remedy = Remedy::find(site, status, allowlist, store, offered)?;
+            status.remedy = Remedy::find(site, status, &listed, store, offered)?;
             status.command = status.remedy.as_ref().map(|remedy| remedy.command(config, &site.id));
         }
         let assessment = Assessment::judge(config, store, run, &sites, now)?;

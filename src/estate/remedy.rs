@@ -44,12 +44,12 @@ impl Remedy {
     pub(super) fn find(
         site: &Site,
         status: &SiteStatus,
-        allowlist: &Allowlist,
+        listed: &StartHosts,
         store: &Store,
         offered: &[&Suggestion],
     ) -> Result<Option<Self>> {
         Ok(match status.health {
-            Health::Moved => after_a_move(site, allowlist, store)?,
+            Health::Moved => after_a_move(site, listed, store)?,
             Health::Blocked if status.counts.challenged > 0 || site.job == Job::Profile => Some(Self::Retry),
             Health::Empty | Health::Thin => {
                 let opens_a_host = |offer: &&&Suggestion| match &offer.change {
@@ -67,7 +67,7 @@ impl Remedy {
     }
 }
 
-fn after_a_move(site: &Site, allowlist: &Allowlist, store: &Store) -> Result<Option<Remedy>> {
+fn after_a_move(site: &Site, listed: &StartHosts, store: &Store) -> Result<Option<Remedy>> {
     for start in &site.start {
         let records = store.records_of_url(&canonical(start.clone()))?;
         let Some(record) = records.into_iter().find(|record| record.site == site.id && record.is_start())
@@ -83,7 +83,7 @@ fn after_a_move(site: &Site, allowlist: &Allowlist, store: &Store) -> Result<Opt
             None if !scope::is_sent_home(start, &end.url) => continue,
             _ => new_section(site, start, died, store)?,
         };
-        if let Some(to) = to.filter(|to| may_be_offered(site, to) && may_be_listed(site, to, allowlist)) {
+        if let Some(to) = to.filter(|to| may_be_offered(site, to) && listed.would_take(site, to)) {
             return Ok(Some(Remedy::Edit(SiteEdit::MoveStart { from: start.clone(), to })));
         }
     }
@@ -124,16 +124,34 @@ fn may_be_offered(site: &Site, url: &Url) -> bool {
     !is_private(url) || site.start.iter().all(is_private)
 }
 
-/// Whether the allowlist would take `start` for this site: its host is not excluded, and no other site covers it.
-fn may_be_listed(site: &Site, start: &Url, allowlist: &Allowlist) -> bool {
-    fn bare(url: &Url) -> &str {
-        host_name(url).trim_start_matches("www.")
+/// The allowlist's sites by the hosts of their start URLs, less any `www.`. Thousands of schools may have moved.
+pub(super) struct StartHosts<'a> {
+    allowlist: &'a Allowlist,
+    sites: HashMap<&'a str, Vec<&'a Site>>,
+}
+
+impl<'a> StartHosts<'a> {
+    pub fn of(allowlist: &'a Allowlist) -> Self {
+        let mut sites: HashMap<_, Vec<_>> = HashMap::new();
+        for site in &allowlist.sites {
+            site.start.iter().for_each(|start| sites.entry(bare_host(start)).or_default().push(site));
+        }
+        sites.values_mut().for_each(|sites| sites.dedup_by(|a, b| a.id == b.id));
+        Self { allowlist, sites }
     }
-    let shares_the_host =
-        |other: &&Site| other.id != site.id && other.start.iter().any(|url| bare(url) == bare(start));
-    let mut trial = Allowlist::default();
-    trial.sites = allowlist.sites.iter().filter(shares_the_host).cloned().collect();
-    let before = mistakes(&trial).len();
-    trial.sites.push(Site { start: vec![start.clone()], ..site.clone() });
-    allowlist.exclusions.covering(host_name(start)).is_none() && mistakes(&trial).len() == before
+
+    /// Whether the allowlist would take `start` for this site: its host is not excluded, and no other site covers it.
+    fn would_take(&self, site: &Site, start: &Url) -> bool {
+        let others =
+            self.sites.get(bare_host(start)).into_iter().flatten().filter(|other| other.id != site.id);
+        let mut trial = Allowlist::default();
+        trial.sites = others.map(|&other| other.clone()).collect();
+        let before = mistakes(&trial).len();
+        trial.sites.push(Site { start: vec![start.clone()], ..site.clone() });
+        self.allowlist.exclusions.covering(host_name(start)).is_none() && mistakes(&trial).len() == before
+    }
+}
+
+fn bare_host(url: &Url) -> &str {
+    host_name(url).trim_start_matches("www.")
 }

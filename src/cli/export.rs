@@ -136,14 +136,7 @@ impl Export {
     }
 
     fn csv(&self, to: &mut dyn Write) -> anyhow::Result<()> {
-        let mut sheet = Sheet::new(
-            to,
-            if self.chunk_size.is_some() {
-                Chunk::columns()
-            } else {
-                ExportRow::COLUMNS.split(' ').collect()
-            },
-        )?;
+        let mut sheet = Sheet::new(to, self.chunk_size.is_some())?;
         self.each_row(|row| match self.chunk_size {
             Some(size) => Ok(Chunk::all_of(row, size).iter().try_for_each(|chunk| sheet.write(chunk))?),
             None => Ok(sheet.write(&row.with_text())?),

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use super::output::{print, print_json, table, tell};
-use crate::config::{Config, Job};
-use crate::safe_text::one_line;
+use crate::config::{Config, Job, invocation};
+use crate::safe_text::{one_line, shell_word};
 use crate::store::{FindingRow, JobStanding, PageScore, RunId, Store, Window};
 use crate::time::{Clock, Timestamp};
 use crate::wording::counted;
@@ -67,7 +67,7 @@ pub fn run(config: &Config, args: &Args) -> anyhow::Result<ExitCode> {
         if args.scores {
             show_scores(&store, site, args.json)
         } else {
-            show_findings(&store, site, args, now)
+            show_findings(config, &store, site, args, now)
         }?;
     }
     Ok(ExitCode::SUCCESS)
@@ -112,12 +112,18 @@ fn day(moment: Option<Timestamp>) -> String {
     moment.map(Timestamp::day).unwrap_or_default()
 }
 
-fn show_findings(store: &Store, site: &JobStanding, args: &Args, now: Timestamp) -> anyhow::Result<()> {
+fn show_findings(
+    config: &Config,
+    store: &Store,
+    site: &JobStanding,
+    args: &Args,
+    now: Timestamp,
+) -> anyhow::Result<()> {
     let from = args.since.map_or(site.listed_from, |run| RunId(i64::from(run) + 1));
     let findings = store.findings(&site.site, from, now, Window { skip: 0, take: u32::MAX.into() })?;
     if args.json {
         for finding in &findings {
-            print_json(&Line { finding, site_score: site.score(), diff: finding.diff_command() })?;
+            print_json(&Line { finding, site_score: site.score(), diff: diff_command(config, finding) })?;
         }
         return Ok(());
     }
@@ -133,13 +139,13 @@ fn show_findings(store: &Store, site: &JobStanding, args: &Args, now: Timestamp)
         let score = page_score.map(|score| format!("score {score}, ")).unwrap_or_default();
         let run = args.since.map(|_| format!("run {run}, ")).unwrap_or_default();
         lines.push(format!("  {url} ({score}{run}{})", day(*found_at)));
-        page.chunk_by(|a, b| a.rule == b.rule).for_each(|kind| add_kind(kind, &mut lines));
+        page.chunk_by(|a, b| a.rule == b.rule).for_each(|rule| add_rule(config, rule, &mut lines));
     }
     Ok(print(&lines.join("\n"))?)
 }
 
 /// The findings of one rule on one page. A fix that several share is given once.
-fn add_kind(findings: &[FindingRow], lines: &mut Vec<String>) {
+fn add_rule(config: &Config, findings: &[FindingRow], lines: &mut Vec<String>) {
     let most = if findings[0].job == Job::Audit { FAULTS_PRINTED } else { usize::MAX };
     let (printed, rest) = findings.split_at(most.min(findings.len()));
     for alike in printed.chunk_by(|a, b| a.fix == b.fix) {
@@ -154,11 +160,17 @@ fn add_kind(findings: &[FindingRow], lines: &mut Vec<String>) {
             lines.extend(
                 finding.element.iter().map(|element| format!("      At: {}{repeats}", one_line(element))),
             );
-            lines.extend(finding.diff_command().map(|command| format!("      In full: {command}")));
+            lines.extend(diff_command(config, finding).map(|command| format!("      In full: {command}")));
         }
         lines.extend(alike[0].fix.iter().map(|fix| format!("      Fix: {}", one_line(fix))));
     }
     if let Some(next) = rest.first() {
         lines.push(format!("    {}: {} more, which --json lists", next.rule, rest.len()));
     }
+}
+
+/// The command that shows a change of text in full.
+fn diff_command(config: &Config, finding: &FindingRow) -> Option<String> {
+    let (from, to) = finding.versions?;
+    Some(format!("{} diff {} --from {from} --to {to}", invocation(&config.path), shell_word(&finding.url)))
 }

@@ -10,7 +10,7 @@ use axum::extract::State;
 use axum::extract::rejection::FormRejection;
 use axum::response::Response;
 use serde::Deserialize;
-use strum::IntoEnumIterator;
+use strum::{IntoEnumIterator, VariantNames};
 
 use super::edits::{self, Action, Fields, Origin, Refused};
 use super::health::cause;
@@ -21,9 +21,6 @@ use crate::estate::SiteStatus;
 
 /// An edit reads a file and writes it back, so two at once could lose one.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-
-const KINDS: [SiteKind; 5] =
-    [SiteKind::Council, SiteKind::School, SiteKind::Organisation, SiteKind::National, SiteKind::Ombudsman];
 
 #[derive(Deserialize)]
 pub struct Query {

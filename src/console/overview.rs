@@ -115,8 +115,7 @@ pub fn show(view: &View, _: Query) -> Result<Page> {
 }
 
 fn warnings(view: &View, run: &Run) -> Result<Vec<String>> {
-    let report = view.store.report::<Warnings>(Some(run.id))?;
-    let mut warnings = report.map(|(report, _)| report.warnings).unwrap_or_default();
+    let Warnings { mut warnings } = view.store.report(run.id)?.unwrap_or_default();
     let waiting = view.store.outbox()?.len() as u64;
     if waiting > 0 {
         warnings.push(format!(

@@ -42,15 +42,6 @@ pub struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    const FIRST_COLUMNS: &'static str = "id url site seq state gone_reason noindex title document_type version last_changed chunk \
-    chunks heading_path page last_page text";
-
-    /// The fields that suit a spreadsheet.
-    pub fn columns() -> Vec<&'static str> {
-        let first = || Self::FIRST_COLUMNS.split(' ');
-        first().chain(ExportRow::COLUMNS.split(' ').filter(|name| first().all(|own| own != *name))).collect()
-    }
-
     /// A row without text gives one empty chunk, so that a consumer drops those it had.
     pub fn all_of(row: &'a ExportRow, size: ChunkSize) -> Vec<Self> {
         let (mut chunks, mut counts) = (Vec::new(), HashMap::<_, usize>::new());

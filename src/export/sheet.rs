@@ -10,6 +10,16 @@ use crate::safe_text::{cell, printable};
 /// In UTF-16 units. Excel holds 32,767 in a cell, and reads whatever is left over as further rows.
 pub const LONGEST_CELL: usize = 32_000;
 
+/// The fields that suit a spreadsheet. New ones go at the end, for readers that count columns.
+const COLUMNS: &str = "url site kind seq state gone_reason moved_to noindex media_type document_type title \
+    text_status text_detail pages created modified sha256 version found_on first_seen \
+    last_checked last_changed reference authority category outcome date summary text aliases \
+    unlinked_since unreachable_since superseded_by site_name site_kind la_code gss_code urn \
+    region school_type tags topics period language licence text_hash";
+/// A sheet of chunks has these first.
+const CHUNK_COLUMNS: &str = "id url site seq state gone_reason noindex title document_type version last_changed chunk \
+    chunks heading_path page last_page text";
+
 /// The last column says whether a cell of the row had to be cut short.
 pub struct Sheet<W: Write> {
     writer: csv::Writer<W>,
@@ -18,7 +28,10 @@ pub struct Sheet<W: Write> {
 }
 
 impl<W: Write> Sheet<W> {
-    pub fn new(output: W, columns: Vec<&'static str>) -> io::Result<Self> {
+    pub fn new(output: W, has_chunks: bool) -> io::Result<Self> {
+        let first: Vec<_> = CHUNK_COLUMNS.split(' ').filter(|_| has_chunks).collect();
+        let others = COLUMNS.split(' ').filter(|name| !first.contains(name));
+        let columns: Vec<_> = first.iter().copied().chain(others).collect();
         let mut writer = csv::Writer::from_writer(output);
         writer.write_record(columns.iter().chain(&["is_cut"])).map_err(io_error)?;
         Ok(Self { writer, columns, cut_rows: 0 })

@@ -101,9 +101,10 @@ impl Report {
     /// A run's report, or else the latest. One that no longer decodes gives the run's totals, and says so.
     pub fn stored(store: &Store, run: Option<RunId>) -> store::Result<Option<(Self, Delivery)>> {
         let Some((run, delivery)) = store.reported_run(run)? else { return Ok(None) };
-        let report = match store.report::<Self>(Some(run.id))? {
-            Some((report, _)) if report.outlook.is_some() => report,
-            Some((report, _)) => Self { warnings: report.alarms.clone(), ..report },
+        let report = match store.report::<Self>(run.id)? {
+            Some(report) if report.outlook.is_some() => report,
+            // Format 1 had only alarms.
+            Some(report) => Self { warnings: report.alarms.clone(), ..report },
             None => {
                 let mut report =
                     Self::empty(run.id, run.state, run.started_at, run.finished_at.unwrap_or(run.started_at));

@@ -99,13 +99,6 @@ impl ExportRow {
     pub fn with_text(&self) -> impl Serialize {
         WithText { row: self, page_starts: &self.page_starts, text: &self.text }
     }
-
-    /// The names of the fields that suit a spreadsheet, with spaces between.
-    pub const COLUMNS: &str = "url site kind seq state gone_reason moved_to noindex media_type document_type title \
-    text_status text_detail pages created modified sha256 version found_on first_seen \
-    last_checked last_changed reference authority category outcome date summary text aliases \
-    unlinked_since unreachable_since superseded_by site_name site_kind la_code gss_code urn \
-    region school_type tags topics period language licence text_hash";
 }
 
 /// The query of an export. `?1` is the last `seq` seen, `?2` whether a site is named, `?3` whether only live rows are

@@ -10,7 +10,6 @@ use crate::config::Job;
 use crate::jobs::monitor::{RECENT_DAYS, Snapshot};
 use crate::jobs::{DatedFinding, Examined, Finding, JobStanding, Rule, Turnout};
 use crate::lifecycle::{BodyId, RunId, UrlId};
-use crate::safe_text::shell_word;
 use crate::time::{DAY, Timestamp};
 
 /// How many of a site's scores make its trend.
@@ -57,12 +56,6 @@ pub struct FindingRow {
 }
 
 impl FindingRow {
-    /// The command that shows a change of text in full.
-    pub fn diff_command(&self) -> Option<String> {
-        let (from, to) = self.versions?;
-        Some(format!("gleaner diff {} --from {from} --to {to}", shell_word(&self.url)))
-    }
-
     /// Whether two are listed under one heading: they are of one page, and of one visit to it.
     pub fn is_beside(&self, other: &Self) -> bool {
         (&self.url, self.run, self.rule.is_hindrance()) == (&other.url, other.run, other.rule.is_hindrance())

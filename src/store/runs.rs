@@ -174,11 +174,9 @@ impl Store {
         })
     }
 
-    /// A run's report, or else the latest. None too if it does not decode.
-    pub fn report<Report: DeserializeOwned>(&self, run: Option<RunId>) -> Result<Option<(Report, Delivery)>> {
-        let sql = "SELECT json, delivery FROM report WHERE run = coalesce(?, (SELECT max(run) FROM report))";
-        let found = self.optional(sql, [run], |row| Ok((row.get::<_, Lenient<_>>(0)?.0, row.get(1)?)))?;
-        Ok(found.and_then(|(report, delivery)| Some((report?, delivery))))
+    /// None too if it does not decode.
+    pub fn report<Report: DeserializeOwned>(&self, run: RunId) -> Result<Option<Report>> {
+        self.lenient("SELECT json FROM report WHERE run = ?", [run])
     }
 
     /// A run that has a report, or else the latest that has, and what has become of that report.

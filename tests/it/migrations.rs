@@ -58,6 +58,19 @@ fn whichever_command_opens_it_first_migrates_it_to_the_shape_of_a_new_store() {
 }
 
 #[test]
+fn the_first_reader_says_that_it_is_cataloguing_and_leaves_the_index_ready() {
+    let world = format_1("");
+    assert!(world.stderr(&["export"], 0).contains("Cataloguing"));
+    assert!(
+        world
+            .store()
+            .query_row("SELECT indexed_seq = seq FROM store", [], |row| row.get::<_, bool>(0))
+            .unwrap()
+    );
+    assert_eq!(world.stderr(&["export"], 0), "");
+}
+
+#[test]
 fn a_migration_that_fails_leaves_the_store_as_it_was() {
     let world = format_1("CREATE TABLE recognition (in_the_way);");
     let before = shape(&world.store());

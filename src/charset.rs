@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::markup::{self, Piece};
 
@@ -25,7 +25,10 @@ fn charset_parameter(content_type: &str) -> Option<&'static Encoding> {
 }
 
 fn in_meta(bytes: &[u8]) -> Option<&'static Encoding> {
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(META_WITHIN)]);
+    let (start, _) = UTF_8.decode_without_bom_handling(&bytes[..bytes.len().min(META_WITHIN)]);
+    if !start.to_ascii_lowercase().contains("charset") {
+        return None;
+    }
     let declared = markup::pieces(&start).find_map(|piece| match piece {
         Piece::Open(tag) if tag.name() == "meta" => match tag.attribute("charset") {
             Some(label) => Encoding::for_label_no_replacement(label.as_bytes()),

@@ -8,6 +8,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 pub const LARGE: usize = 2 << 20;
 /// Parsing a text takes about this many times as long as a pass over its bytes.
 pub const PARSING_COST: usize = 16;
+/// And comparing two short texts that have little in common, this many.
+pub const COMPARING_COST: usize = 128;
 
 /// Does `work`, whose cost goes with `bytes`, on another thread if that is large.
 pub async fn off_thread<T: Send + 'static>(bytes: usize, work: impl FnOnce() -> T + Send + 'static) -> T {

@@ -71,8 +71,10 @@ pub fn unmarked(mut fragment: &str) -> String {
 /// The level and the words of a line that is a heading.
 pub fn heading(line: &str) -> Option<(usize, String)> {
     let level = line.bytes().take_while(|byte| *byte == b'#').count();
-    ((1..=6).contains(&level) && line[level..].starts_with(' '))
-        .then(|| (level, plain(line).trim().to_owned()))
+    let words = line[level..].strip_prefix(' ').filter(|_| (1..=6).contains(&level))?;
+    // Setting up the parser is slow, and most headings have no marks for it.
+    let has_marks = words.bytes().any(|byte| b"\\`*_[]<&#\n\r\0".contains(&byte));
+    Some((level, if has_marks { plain(line).trim().to_owned() } else { words.trim().to_owned() }))
 }
 
 /// The page, from 1, that holds the byte at `offset`. A text without pages has none.

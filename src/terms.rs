@@ -5,20 +5,28 @@ use aho_corasick::{AhoCorasick, MatchKind};
 /// Each word with a space of its own on both sides, so that neighbouring terms both match.
 pub fn spaced(text: &str) -> String {
     let mut words = String::with_capacity(text.len() * 5 / 4 + 2);
-    for word in
-        text.replace('&', " and ").split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
-    {
-        words.push(' ');
-        let mut after_small = false;
-        for letter in word.chars() {
-            if after_small && letter.is_ascii_uppercase() {
+    let mut last = ' ';
+    for letter in text.chars() {
+        let was_in_word = last != ' ';
+        if letter.is_alphanumeric() {
+            if !was_in_word {
+                words.push(' ');
+            } else if last.is_ascii_lowercase() & letter.is_ascii_uppercase() {
                 words.push_str("  ");
             }
-            after_small = letter.is_ascii_lowercase();
             words.push(letter);
+            last = letter;
+        } else {
+            if was_in_word {
+                words.push(' ');
+            }
+            if letter == '&' {
+                words.push_str(" and ");
+            }
+            last = ' ';
         }
-        words.push(' ');
     }
+    words.extend((last != ' ').then_some(' '));
     words
 }
 
@@ -42,6 +50,8 @@ impl<T: Copy> Terms<T> {
         });
         let finder = AhoCorasick::builder()
             .ascii_case_insensitive(true)
+            // Every term begins with a space, so there is nothing to skip to.
+            .prefilter(false)
             .match_kind(MatchKind::LeftmostLongest)
             .build(patterns)?;
         Ok(Self { finder, values: terms.into_iter().map(|(_, value)| value).collect() })

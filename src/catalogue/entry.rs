@@ -26,7 +26,8 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn of(evidence: &Evidence, finder: &TopicFinder) -> Self {
+    /// `wording` is the text's `fingerprint::wording`, if that is known already.
+    pub fn of(evidence: &Evidence, wording: Option<[u8; 32]>, finder: &TopicFinder) -> Self {
         let whole = evidence.text;
         let evidence = &Evidence { text: sample(whole), ..*evidence };
         let Evidence { title, link_text, text, is_document, .. } = *evidence;
@@ -41,7 +42,7 @@ impl Entry {
             topics: finder.topics(&name, text).iter().chain(document_type.topic()).collect(),
             period: Period::of(evidence).filter(|_| decision.is_none()).map(Period::label),
             says_withdrawn: decision.is_none() && marks::says_it_is_withdrawn(title, text),
-            text_hash: (!text.trim().is_empty()).then(|| hash(whole)),
+            text_hash: (!text.trim().is_empty()).then(|| hash(whole, wording)),
             council: decision.map(|decision| decision.authority),
         }
     }
@@ -53,6 +54,10 @@ impl Entry {
 }
 
 /// Noise and links' targets are left out, except from a text that is too long to go through line by line.
-fn hash(text: &str) -> [u8; 32] {
-    if sample(text).len() == text.len() { fingerprint::wording(text) } else { Sha256::digest(text).into() }
+fn hash(text: &str, wording: Option<[u8; 32]>) -> [u8; 32] {
+    if sample(text).len() == text.len() {
+        wording.unwrap_or_else(|| fingerprint::wording(text))
+    } else {
+        Sha256::digest(text).into()
+    }
 }

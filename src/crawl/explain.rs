@@ -1,7 +1,5 @@
 //! Why a URL is in the harvest or out of it, from what is stored. No request is sent.
 
-use std::collections::HashMap;
-
 use serde::Serialize;
 use url::Url;
 
@@ -10,6 +8,7 @@ use crate::canonical::canonical;
 use crate::conduct::robots::Robots;
 use crate::config::{Allowlist, Config, Site, host_name};
 use crate::fetch::RobotsFile;
+use crate::lifecycle::by_id;
 use crate::lifecycle::verdict::end_of;
 use crate::scope::{self, Admission, Scope, Skip};
 use crate::store::{GoneReason, Outcome, Record, State, Store, Trouble, UrlId};
@@ -128,7 +127,7 @@ fn has_link_gone(store: &Store, record: &Record) -> Result<bool> {
         return Ok(true);
     }
     let records = store.records_of_site(&record.site)?;
-    let by_id = records.iter().map(|record| (record.id, record)).collect::<HashMap<_, _>>();
+    let by_id = by_id(&records);
     let leads_to_it = |id: &UrlId| {
         *id == record.id || by_id.get(id).is_some_and(|linked| end_of(linked, &by_id).id == record.id)
     };

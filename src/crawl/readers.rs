@@ -11,10 +11,11 @@ use url::Url;
 use super::{Result, Surroundings};
 use crate::discover::platforms;
 use crate::extract::{self, MediaType, Reading, Style, TextStatus, fingerprint};
-use crate::large::{MemoryBudget, PARSING_COST, off_thread};
+use crate::large::{COMPARING_COST, MemoryBudget, PARSING_COST, off_thread};
 use crate::lifecycle::{BodyId, Record, RunId, Shortfall, Text, UrlId};
 use crate::report::in_full;
 use crate::store::Store;
+use crate::word_diff;
 use crate::worker::{Pool, Task};
 
 /// The large bodies that may be read at once. Each is in our memory and in its worker's, which needs as much again.
@@ -57,11 +58,24 @@ pub(super) struct Extracted {
     /// The hash of its words alone, unless it has none.
     pub text_hash: Option<[u8; 32]>,
     pub shortfall: Option<Shortfall>,
+    /// As in `Text`, once `count_changed_words` has been called.
+    words_changed: (u64, u64),
 }
 
 impl Extracted {
     pub fn text(&self) -> Text<'_> {
-        Text { reading: &self.reading, fingerprint: self.fingerprint, shortfall: self.shortfall }
+        let Self { fingerprint, shortfall, words_changed, .. } = *self;
+        Text { reading: &self.reading, fingerprint, shortfall, words_changed }
+    }
+
+    pub async fn count_changed_words(&mut self, store: &Store, record: &Record) -> Result<()> {
+        if let Some(old) = store.current_version(record)?.filter(|old| old.fingerprint != self.fingerprint) {
+            let old = store.text_of_version(record.id, old.number)?;
+            let new = store.stripped(record.id, &self.reading)?.0.into_owned();
+            let cost = (old.len() + new.len()) * COMPARING_COST;
+            self.words_changed = off_thread(cost, move || word_diff::count(&old, &new)).await;
+        }
+        Ok(())
     }
 
     pub fn is_blank(&self) -> bool {
@@ -100,16 +114,18 @@ pub(super) struct Readers {
 
 impl Readers {
     pub fn new(run: RunId, store: Rc<Store>, around: &Surroundings) -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        // The crawl's own thread needs a core, and a worker for each of the others would only take memory.
+        let half = std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2));
+        let (pages, documents) = (half.min(2), half.min(4));
         let pool = |size| Pool::new(around.program.clone(), size);
         Self {
             run,
             store,
-            pages: pool(cores.min(2)),
-            documents: pool(cores.min(4)),
-            // One more than the workers, so that the next page is ready when one of them is.
-            page_turns: Semaphore::new(cores.min(2) + 1),
-            document_turns: Semaphore::new(cores.min(4)),
+            pages: pool(pages).with_spare(),
+            documents: pool(documents).with_spare(),
+            // One more than the workers, so that the next body is ready for whichever is free first.
+            page_turns: Semaphore::new(pages + 1),
+            document_turns: Semaphore::new(documents + 1),
             reading_memory: MemoryBudget::of_megabytes(READING_MB),
             sitemap_memory: MemoryBudget::of_megabytes(SITEMAPS_MB),
             scans: pool(1),
@@ -151,18 +167,22 @@ impl Readers {
         reading.title = platforms::title(&body.url, &reading).or(reading.title);
         let cost = reading.text.len() * PARSING_COST;
         let hash = move || {
-            let is_blank = reading.text.trim().is_empty();
-            let hashes = (
-                fingerprint::content(&reading.text),
-                (!is_blank).then(|| fingerprint::wording(&reading.text)),
-            );
-            (reading, hashes)
+            let (content, wording) = fingerprint::content_and_wording(&reading.text);
+            let text_hash = (!reading.text.trim().is_empty()).then_some(wording);
+            (reading, content, text_hash)
         };
-        let (reading, (content, text_hash)) = off_thread(cost, hash).await;
+        let (reading, content, text_hash) = off_thread(cost, hash).await;
         // A document with no text is compared by its bytes.
         let fingerprint =
             if is_document && text_hash.is_none() { self.store.body_sha256(body.id)? } else { Some(content) };
-        Ok(fingerprint.map(|fingerprint| Extracted { body, reading, fingerprint, text_hash, shortfall }))
+        Ok(fingerprint.map(|fingerprint| Extracted {
+            body,
+            reading,
+            fingerprint,
+            text_hash,
+            shortfall,
+            words_changed: (0, 0),
+        }))
     }
 
     fn with_state_of_ocr(&self, mut reading: Reading, body: BodyId) -> Reading {

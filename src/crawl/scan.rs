@@ -107,9 +107,6 @@ async fn look_at(
         Answer::Failed(failure) => {
             return failed(None, Rule::NoAnswer, format!("There was no answer: {}.", failure.detail));
         }
-        Answer::Refused(Refusal::OutOfBudget) if small.are_spent() => {
-            return failed(None, Rule::NoAnswer, "It redirects too many times.".into());
-        }
         // The refusal would say what the name resolves to inside our network.
         Answer::Refused(Refusal::PrivateAddress(_)) if url != *asked => {
             return failed(None, Rule::NoAnswer, "It redirects to an address that is not public.".into());

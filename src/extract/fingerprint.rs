@@ -26,15 +26,19 @@ static PICTURE: LazyLock<Regex> =
 /// Equal for two texts that differ only in whitespace, clocks, counters, the tokens in link targets,
 /// pictures, teasers and the order of bulleted items.
 pub fn content(markdown: &str) -> [u8; 32] {
-    fingerprint(markdown, |target, kept| match Url::parse(target) {
-        Ok(url) => kept.push_str(&identity(&canonical(url))),
-        Err(_) => kept.push_str(target),
-    })
+    content_and_wording(markdown).0
 }
 
 /// As [`content`], but blind to where links lead.
 pub fn wording(markdown: &str) -> [u8; 32] {
-    fingerprint(markdown, |_, _| {})
+    hashes(markdown, |_| String::new()).1
+}
+
+pub fn content_and_wording(markdown: &str) -> ([u8; 32], [u8; 32]) {
+    hashes(markdown, |target| match Url::parse(target) {
+        Ok(url) => identity(&canonical(url)).into_owned(),
+        Err(_) => target.to_owned(),
+    })
 }
 
 /// What counts of one line.
@@ -42,23 +46,24 @@ struct Line {
     indent: usize,
     is_bullet: bool,
     words: Vec<u8>,
-    targets: String,
+    targets: Vec<String>,
 }
 
-fn fingerprint(markdown: &str, keep_target: impl Fn(&str, &mut String)) -> [u8; 32] {
+/// The hashes with and without what `identify` makes of each link's target.
+fn hashes(markdown: &str, identify: impl Fn(&str) -> String) -> ([u8; 32], [u8; 32]) {
     let read = |line: &str| {
         let (indent, is_bullet) = (line.len() - line.trim_start().len(), line.trim_start().starts_with("- "));
-        let (mut spaced, mut targets) = (String::new(), String::new());
-        let line = PICTURE.replace_all(line, " ");
+        let (mut spaced, mut targets) = (Vec::with_capacity(line.len() + 1), Vec::new());
+        let line = if line.contains('(') { PICTURE.replace_all(line, " ") } else { line.into() };
         let mut rest = &*line;
         while let Some((text, target, after)) = next_link(rest) {
             push_spaced(&mut spaced, text);
-            keep_target(target, &mut targets);
-            targets.push('\n');
+            targets.push(identify(target));
             rest = after;
         }
         push_spaced(&mut spaced, rest);
-        Line { indent, is_bullet, words: without_stamps(spaced.trim_end().as_bytes()).into_owned(), targets }
+        spaced.pop();
+        Line { indent, is_bullet, words: without_stamps(spaced), targets }
     };
     // A bullet that held only a picture is no item.
     let lines: Vec<_> = without_teasers(markdown)
@@ -66,33 +71,38 @@ fn fingerprint(markdown: &str, keep_target: impl Fn(&str, &mut String)) -> [u8; 
         .map(read)
         .filter(|line| !matches!(&*line.words, b"" | b"-"))
         .collect();
-    let (mut words, mut targets) = (Vec::with_capacity(markdown.len()), String::new());
+    let (mut words, mut targets) = (Vec::with_capacity(markdown.len()), Vec::new());
     for line in in_order(&lines, 0) {
         push_unspaced(&mut words, &line.words);
-        targets.push_str(&line.targets);
+        targets.extend(line.targets.iter().map(String::as_str));
     }
-    Sha256::new().chain_update(words).chain_update([0]).chain_update(targets).finalize().into()
+    let words = Sha256::new().chain_update(words).chain_update([0]);
+    let with = |targets: String| words.clone().chain_update(targets).finalize().into();
+    (with(targets.iter().flat_map(|target| [target, "\n"]).collect()), with("\n".repeat(targets.len())))
 }
 
 /// The lines, with the items of each bulleted list sorted. An item takes what is indented under it along.
 fn in_order(mut lines: &[Line], depth: usize) -> Vec<&Line> {
-    let mut items: Vec<Vec<&Line>> = Vec::new();
+    let mut items = Vec::new();
     while let [first, rest @ ..] = lines {
         let under;
         (under, lines) = rest.split_at(
             rest.iter().take_while(|line| depth < DEEPEST_LIST && line.indent > first.indent).count(),
         );
-        items.push(std::iter::once(first).chain(in_order(under, depth + 1)).collect());
+        items.push((first, in_order(under, depth + 1)));
     }
-    for list in items.chunk_by_mut(|one, next| one[0].is_bullet && next[0].is_bullet && depth < DEEPEST_LIST)
-    {
+    fn all<'a>((first, under): &(&'a Line, Vec<&'a Line>)) -> impl Iterator<Item = &'a Line> {
+        std::iter::once(*first).chain(under.iter().copied())
+    }
+    for list in items.chunk_by_mut(|one, next| one.0.is_bullet && next.0.is_bullet && depth < DEEPEST_LIST) {
+        // Targets come last, so that they do not affect the order of the words.
         list.sort_by(|one, other| {
-            one.iter()
-                .map(|line| (&line.words, &line.targets))
-                .cmp(other.iter().map(|line| (&line.words, &line.targets)))
+            let by_words = all(one).map(|line| &line.words).cmp(all(other).map(|line| &line.words));
+            by_words
+                .then_with(|| all(one).map(|line| &line.targets).cmp(all(other).map(|line| &line.targets)))
         });
     }
-    items.concat()
+    items.iter().flat_map(all).collect()
 }
 
 /// The lines that are not blank, less the teasers under a heading such as "Latest news".
@@ -129,9 +139,8 @@ fn are_teasers(section: &[&str]) -> bool {
 
 /// Splits a line into what comes before the first link's target, that target, and what follows.
 fn next_link(line: &str) -> Option<(&str, &str, &str)> {
-    let (at, _) = line
-        .match_indices(']')
-        .find(|&(at, _)| line[at..].starts_with("](") && !line[..at].ends_with('\\'))?;
+    let at = memchr::memchr_iter(b']', line.as_bytes())
+        .find(|&at| line[at..].starts_with("](") && !line[..at].ends_with('\\'))?;
     let rest = &line[at + 2..];
     let mut depth = 0;
     let end = rest.bytes().position(|byte| {
@@ -141,19 +150,36 @@ fn next_link(line: &str) -> Option<(&str, &str, &str)> {
     Some((&line[..=at], &rest[..end], &rest[end + 1..]))
 }
 
-fn push_spaced(spaced: &mut String, text: &str) {
-    for word in text.split_whitespace() {
-        spaced.push_str(word);
-        spaced.push(' ');
+/// Each word with one space after it.
+fn push_spaced(spaced: &mut Vec<u8>, text: &str) {
+    let text = text.trim();
+    // Nearly every line is so already.
+    let is_odd = |pair: &[u8]| (pair[0] < b' ') | (pair[0] == b' ') & (pair[1] == b' ');
+    if text.as_bytes().windows(2).fold(false, |any, pair| any | is_odd(pair))
+        || !text.is_ascii() && text.contains(|letter: char| letter != ' ' && letter.is_whitespace())
+    {
+        text.split_whitespace().for_each(|word| spaced.extend(word.bytes().chain([b' '])));
+    } else if !text.is_empty() {
+        spaced.extend_from_slice(text.as_bytes());
+        spaced.push(b' ');
     }
 }
 
 /// Spaces count only between figures, where "1 2" is not "12".
 fn push_unspaced(words: &mut Vec<u8>, line: &[u8]) {
-    for word in line.split(|&byte| byte == b' ') {
-        if words.last().is_some_and(u8::is_ascii_digit) && word.first().is_some_and(u8::is_ascii_digit) {
-            words.push(b' ');
+    let mut end = words.len();
+    let (mut is_after_figure, mut is_after_space) = (words.last().is_some_and(u8::is_ascii_digit), true);
+    words.resize(end + line.len() + 1, 0);
+    // Each byte is written, and then kept or not, as a branch at every space would be slow.
+    for &byte in line {
+        if is_after_figure & is_after_space & byte.is_ascii_digit() {
+            words[end] = b' ';
+            end += 1;
         }
-        words.extend_from_slice(word);
+        is_after_space = byte == b' ';
+        is_after_figure = is_after_figure & is_after_space | byte.is_ascii_digit();
+        words[end] = byte;
+        end += usize::from(!is_after_space);
     }
+    words.truncate(end);
 }

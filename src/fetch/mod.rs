@@ -8,6 +8,7 @@ mod gate;
 mod host;
 mod log_entry;
 mod pass;
+mod redirects;
 mod resolver;
 mod revalidate;
 mod robots_file;
@@ -18,6 +19,7 @@ pub use answer::{Answer, Failure, FailureKind, Refusal, Response, RobotsFailure}
 pub use gate::{Budget, Gate, HostMemory, Ledger, Network};
 pub use log_entry::{Receipt, RequestId, Sending};
 pub use pass::Pass;
+pub use redirects::{Endless, Redirects};
 pub use resolver::{Lookup, system_lookup};
 pub use revalidate::{Trust, Validators};
 pub use robots_file::RobotsFile;

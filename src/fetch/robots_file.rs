@@ -6,15 +6,15 @@ use super::Error;
 use super::answer::{Answer, Refusal, Response, RobotsFailure};
 use super::body::Extent;
 use super::pass::Pass;
+use super::redirects::Redirects;
 use super::revalidate::Validators;
 use crate::conduct::address;
 use crate::conduct::pace;
 use crate::config::Conduct;
 use crate::extract::MediaType;
 
-/// RFC 9309 asks for at least 500 KiB, and for five redirects.
+/// RFC 9309 asks for at least 500 KiB.
 const LARGEST: usize = 2 * 1024 * 1024;
-const MOST_REDIRECTS: usize = 5;
 
 /// What an origin gave for its robots.txt.
 #[derive(Clone, Debug)]
@@ -65,8 +65,9 @@ impl Pass<'_> {
         let extent = Extent::Beginning(LARGEST, self.gate.limits.page_time);
         let broken = |detail| RobotsFailure { detail, status: None };
         let unavailable = |detail| Attempt::Refused(Refusal::RobotsUnavailable(broken(detail)));
-        let mut url = address.clone();
-        for _ in 0..=MOST_REDIRECTS {
+        let mut asked = Redirects::new(address.clone(), Redirects::OF_A_RESOURCE);
+        loop {
+            let url = asked.last().clone();
             let answer = if self.may_reach(&url) {
                 self.send(&url, &Validators::default(), None, extent).await?
             } else {
@@ -86,15 +87,11 @@ impl Pass<'_> {
                 }
                 Answer::Refused(refusal) => return Ok(Attempt::Refused(refusal)),
             };
-            match response.redirect(&url) {
-                Some(target) if target == url && response.sets_cookie() => {
-                    return Ok(unavailable("it redirects to itself until a cookie is returned".to_owned()));
-                }
-                Some(target) => url = target,
-                None => return Ok(self.meaning_of(address, response)),
+            let Some(to) = response.redirect(&url) else { return Ok(self.meaning_of(address, response)) };
+            if let Err(endless) = asked.follow(to, response.sets_cookie()) {
+                return Ok(unavailable(endless.to_string()));
             }
         }
-        Ok(unavailable(format!("it redirects more than {MOST_REDIRECTS} times")))
     }
 
     /// A redirect may lead to any public host, but to a private one only at a port listed for this site.

@@ -6,9 +6,10 @@
 use url::Url;
 
 use super::Error;
-use super::answer::{Answer, Refusal};
+use super::answer::{Answer, Failure, FailureKind, Refusal};
 use super::body::Extent;
 use super::gate::{Gate, Method, Request};
+use super::redirects::Redirects;
 use super::revalidate::Validators;
 use crate::conduct::address;
 use crate::conduct::terms::{SCAN_IMAGE_BYTES, SCAN_PAGE_BYTES, SCAN_PAGE_TIME, SCAN_SMALL_REQUESTS};
@@ -65,19 +66,22 @@ impl ScanPass {
 
     async fn follow(
         &mut self,
-        mut url: Url,
+        url: Url,
         mut answer: Answer,
         method: Method,
         extent: Extent,
     ) -> Result<(Url, Answer), Error> {
+        let mut asked = Redirects::new(url, SCAN_SMALL_REQUESTS.into());
         while let Answer::Response(response) = &answer
-            && let Some(target) = response.redirect(&url)
+            && let Some(mut to) = response.redirect(asked.last())
         {
-            url = target;
-            url.set_fragment(None);
-            answer = self.send_small(&url, method, extent).await?;
+            to.set_fragment(None);
+            answer = match asked.follow(to, response.sets_cookie()) {
+                Ok(()) => self.send_small(asked.last(), method, extent).await?,
+                Err(endless) => Answer::Failed(Failure::new(FailureKind::Network, endless.to_string())),
+            };
         }
-        Ok((url, answer))
+        Ok((asked.last().clone(), answer))
     }
 
     async fn send_small(&mut self, url: &Url, method: Method, extent: Extent) -> Result<Answer, Error> {
@@ -113,10 +117,6 @@ impl ScanPass {
 pub struct SmallRequests(ScanPass);
 
 impl SmallRequests {
-    pub fn are_spent(&self) -> bool {
-        self.0.small_left == 0
-    }
-
     /// Sends one request, and gives a redirect as it is.
     pub async fn ask(&mut self, url: &Url, kind: Small) -> Result<Answer, Error> {
         let (method, extent) = shape(kind);

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use super::event::Departure;
-use super::record::Record;
+use super::record::{ById, Record, by_id};
 use super::verdict::{Verdict, end_of};
-use super::words::{Absence, GoneReason, Outcome, UrlId};
+use super::words::{Absence, GoneReason, Outcome};
 use crate::config::host_name;
 use crate::plan::revisit::LONGEST_WAIT;
 use crate::scope::is_sent_home;
@@ -29,7 +29,7 @@ pub struct Leaving<'a> {
 
 /// A site's records at the end of a sound visit.
 pub struct Departures<'a> {
-    records: HashMap<UrlId, &'a Record>,
+    records: ById<'a>,
     by_text: HashMap<[u8; 32], Vec<&'a Record>>,
     verdict: &'a Verdict,
     /// Whether much of the site's pages, and of its documents, is away.
@@ -59,13 +59,7 @@ impl<'a> Departures<'a> {
             };
             is_much(live().filter(is_lost).count(), live().filter(is_intact).count())
         });
-        Self {
-            records: records.iter().map(|record| (record.id, record)).collect(),
-            by_text,
-            verdict,
-            is_mass,
-            now,
-        }
+        Self { records: by_id(records), by_text, verdict, is_mass, now }
     }
 
     pub fn has_mass_loss(&self) -> bool {
@@ -135,7 +129,7 @@ impl<'a> Departures<'a> {
         } else if end.traits.text_hash.is_none() && record.traits.text_hash.is_some() {
             // The new address has no text yet, which may be a fault of ours.
             after(doubt, Departure::Moved(end.url.clone()))
-        } else if self.verdict.is_funnel(end.id) && end.traits.text_hash != record.traits.text_hash {
+        } else if self.verdict.funnels.contains(&end.id) && end.traits.text_hash != record.traits.text_hash {
             after(wait, Departure::Moved(end.url.clone()))
         } else {
             // A page that was live beside it has a past of its own, and has only absorbed this one.

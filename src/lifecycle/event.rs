@@ -124,6 +124,8 @@ pub struct Text<'a> {
     /// Of the content, or of the bytes where there is no text.
     pub fingerprint: [u8; 32],
     pub shortfall: Option<Shortfall>,
+    /// The words that it adds to the current version, and those that it removes.
+    pub words_changed: (u64, u64),
 }
 
 #[derive(Clone, Debug)]

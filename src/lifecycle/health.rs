@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
-use super::record::Record;
+use super::record::{Record, by_id};
 use super::verdict::{Sign, Verdict, end_of};
 use super::words::{Trouble, UrlId};
 use crate::config::{Job, Site, SiteKind};
@@ -105,7 +105,7 @@ impl Diagnosis {
         if verdict.event.is_some() {
             return verdict.event.clone();
         }
-        let by_id = records.iter().map(|record| (record.id, record)).collect();
+        let by_id = by_id(records);
         let starts = || records.iter().filter(|record| starts.contains(&record.id));
         if starts().all(|start| verdict.sign(start.id) == Sign::Unknown) {
             return None;

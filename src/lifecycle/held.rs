@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::record::Record;
+use super::record::ById;
 use super::sketch::Sketch;
 use super::words::{RunId, UrlId};
 
@@ -116,7 +116,7 @@ impl HeldTexts {
     }
 
     /// The members of each group that has taken the place of several pages.
-    pub(super) fn stand_ins(&self, records: &HashMap<UrlId, &Record>, run: RunId) -> HashSet<UrlId> {
+    pub(super) fn stand_ins(&self, records: &ById, run: RunId) -> HashSet<UrlId> {
         let checked =
             records.values().filter(|record| record.is_live() && record.check.run == Some(run)).count();
         let mut groups: HashMap<usize, Vec<(UrlId, &Held)>> = HashMap::new();

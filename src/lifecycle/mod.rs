@@ -17,7 +17,7 @@ pub mod verdict;
 mod words;
 
 pub use event::{Departure, Effect, Event, Facts, Judgement, Problem, Redirect, Text, Transition};
-pub use record::{Away, Check, Copy, Found, Record, Standing, Traits};
+pub use record::{Away, ById, Check, Copy, Found, Record, Standing, Traits, by_id};
 pub use sketch::Sketch;
 pub use step::step;
 pub use words::{

@@ -1,12 +1,17 @@
 //! Which URLs can be reached from a site's start URLs and sitemaps, by the links last believed on each page.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 
-use super::record::Record;
+use rustc_hash::FxHashMap;
+
+use super::record::{ById, Record, by_id};
 use super::words::{GoneReason, State, UrlId};
 
+/// The URLs that each page links to.
+pub type Links = FxHashMap<UrlId, Vec<UrlId>>;
+
 /// Each reached URL, with the one through which it was first reached.
-pub struct Reach(HashMap<UrlId, Option<UrlId>>);
+pub struct Reach(FxHashMap<UrlId, Option<UrlId>>);
 
 /// What becomes of the links on a page that is away.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,26 +22,14 @@ pub enum AwayLinks {
 }
 
 impl Reach {
-    pub fn from(
-        roots: impl IntoIterator<Item = UrlId>,
-        records: &[Record],
-        links: &HashMap<UrlId, Vec<UrlId>>,
-        away_links: AwayLinks,
-    ) -> Self {
-        let mut reach = Self(HashMap::new());
-        reach.extend(roots, records, links, away_links);
+    /// Each set of roots adds only what those before it do not reach.
+    pub fn from(roots: [Vec<UrlId>; 2], records: &[Record], links: &Links, away_links: AwayLinks) -> Self {
+        let (mut reach, records) = (Self(FxHashMap::default()), by_id(records));
+        roots.into_iter().for_each(|roots| reach.extend(roots, &records, links, away_links));
         reach
     }
 
-    /// Adds what only further roots reach.
-    pub fn extend(
-        &mut self,
-        roots: impl IntoIterator<Item = UrlId>,
-        records: &[Record],
-        links: &HashMap<UrlId, Vec<UrlId>>,
-        away_links: AwayLinks,
-    ) {
-        let records: HashMap<UrlId, &Record> = records.iter().map(|record| (record.id, record)).collect();
+    fn extend(&mut self, roots: Vec<UrlId>, records: &ById, links: &Links, away_links: AwayLinks) {
         let mut waiting: VecDeque<_> = roots.into_iter().map(|root| (root, None)).collect();
         let reached = &mut self.0;
         while let Some((id, through)) = waiting.pop_front() {

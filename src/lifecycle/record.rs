@@ -1,5 +1,6 @@
 //! What is known of one URL. `schema.sql` explains each field.
 
+use rustc_hash::FxHashMap;
 use url::Url;
 
 use super::words::{Absence, BodyId, GoneReason, Outcome, RunId, State, Trouble, Unread, UrlId};
@@ -20,6 +21,12 @@ pub struct Record {
     pub check: Check,
     pub copy: Option<Copy>,
     pub traits: Traits,
+}
+
+pub type ById<'a> = FxHashMap<UrlId, &'a Record>;
+
+pub fn by_id(records: &[Record]) -> ById<'_> {
+    records.iter().map(|record| (record.id, record)).collect()
 }
 
 impl Record {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::health::{Diagnosis, Health};
 use super::held::{A_PATTERN, Held, HeldTexts};
-use super::record::Record;
+use super::record::{ById, Record, by_id};
 use super::words::{Absence, Outcome, RunId, UrlId};
 use crate::config::host_name;
 use crate::scope;
@@ -61,8 +61,8 @@ pub struct Verdict {
     /// The site is healthy enough for a URL's absence to mean that it has gone.
     pub is_sound: bool,
     pub answering_hosts: HashSet<String>,
-    /// How many live URLs redirect to each URL.
-    pub sources: HashMap<UrlId, usize>,
+    /// The URLs that many live pages redirect to, and which are therefore the new address of none of them.
+    pub funnels: HashSet<UrlId>,
 }
 
 impl Verdict {
@@ -75,25 +75,26 @@ impl Verdict {
         doubted_for: Duration,
     ) -> Self {
         let mut visit = Answers {
-            records: records.iter().map(|record| (record.id, record)).collect(),
+            records: by_id(records),
             held,
             run,
             stand_ins: HashSet::new(),
             strayed: HashSet::new(),
-            sources: HashMap::new(),
+            funnels: HashSet::new(),
         };
         visit.strayed = visit.on_alien_hosts(records);
         visit.stand_ins = held.stand_ins(&visit.records, run);
+        let mut sources = HashMap::<UrlId, usize>::new();
         for record in records.iter().filter(|record| record.is_live() && record.check.target().is_some()) {
-            *visit.sources.entry(visit.end_of(record).id).or_default() += 1;
+            *sources.entry(visit.end_of(record).id).or_default() += 1;
         }
+        visit.funnels.extend(sources.into_iter().filter(|(_, count)| *count >= A_PATTERN).map(|(id, _)| id));
         let has_new_pages = records.iter().any(|record| visit.is_new_send_page(record));
         let is_lure = |id: &UrlId| {
             let is_thin = |held: &Held| !held.is_guidance && (!held.mentions_send || !has_new_pages);
-            visit.is_funnel(*id) && held.get(*id).is_some_and(|held| held.edit.is_none() && is_thin(held))
+            held.get(*id).is_some_and(|held| held.edit.is_none() && is_thin(held))
         };
-        let funnels: Vec<UrlId> = visit.sources.keys().copied().filter(is_lure).collect();
-        visit.stand_ins.extend(funnels);
+        visit.stand_ins.extend(visit.funnels.iter().copied().filter(is_lure));
 
         let judged = records.iter().filter(|record| record.is_live() || starts.contains(&record.id));
         let signs: HashMap<UrlId, Sign> = judged.map(|record| (record.id, visit.sign(record))).collect();
@@ -127,33 +128,29 @@ impl Verdict {
         let is_sound = event.is_none() && (is_borne_out || start_signs.iter().all(|sign| is_believed(*sign)));
         let answering =
             records.iter().filter(|record| record.answered_in(run) && visit.sign(record).is_good());
-        let answering_hosts = answering.map(|record| host_name(&record.url).to_owned()).collect();
-        let Answers { stand_ins, mut strayed, sources, .. } = visit;
+        let answering: HashSet<&str> = answering.map(|record| host_name(&record.url)).collect();
+        let answering_hosts = answering.into_iter().map(Into::into).collect();
+        let Answers { stand_ins, mut strayed, funnels, .. } = visit;
         strayed.extend(starts.iter().filter(|id| signs.get(id) == Some(&Sign::Strayed)));
-        Self { event, stand_ins, strayed, signs, has_new_pages, is_sound, answering_hosts, sources }
+        Self { event, stand_ins, strayed, signs, has_new_pages, is_sound, answering_hosts, funnels }
     }
 
     pub fn sign(&self, id: UrlId) -> Sign {
         self.signs.get(&id).copied().unwrap_or(Sign::Unknown)
     }
-
-    /// Many live pages redirect to it, so it is the new address of none of them.
-    pub fn is_funnel(&self, id: UrlId) -> bool {
-        self.sources.get(&id).is_some_and(|count| *count >= A_PATTERN)
-    }
 }
 
 struct Answers<'a> {
-    records: HashMap<UrlId, &'a Record>,
+    records: ById<'a>,
     held: &'a HeldTexts,
     run: RunId,
     stand_ins: HashSet<UrlId>,
     strayed: HashSet<UrlId>,
-    sources: HashMap<UrlId, usize>,
+    funnels: HashSet<UrlId>,
 }
 
 /// The record at which a chain of redirects from `record` ends.
-pub fn end_of<'a>(record: &'a Record, records: &HashMap<UrlId, &'a Record>) -> &'a Record {
+pub fn end_of<'a>(record: &'a Record, records: &ById<'a>) -> &'a Record {
     let next = |record: &&'a Record| records.get(&record.check.target()?).copied();
     std::iter::successors(Some(record), next).take(12).last().unwrap_or(record)
 }
@@ -161,10 +158,6 @@ pub fn end_of<'a>(record: &'a Record, records: &HashMap<UrlId, &'a Record>) -> &
 impl<'a> Answers<'a> {
     fn end_of(&self, record: &'a Record) -> &'a Record {
         if record.check.outcome == Some(Outcome::Pending) { record } else { end_of(record, &self.records) }
-    }
-
-    fn is_funnel(&self, id: UrlId) -> bool {
-        self.sources.get(&id).is_some_and(|count| *count >= A_PATTERN)
     }
 
     /// A text that an earlier run left unread says nothing of the site tonight.
@@ -183,7 +176,10 @@ impl<'a> Answers<'a> {
             Some(held) => held.edit.is_none() && held.is_wanted && held.mentions_send,
             None => record.answered_in(self.run) && record.check.outcome == Some(Outcome::New),
         };
-        is_new && !record.is_start() && !self.stand_ins.contains(&record.id) && !self.is_funnel(record.id)
+        is_new
+            && !record.is_start()
+            && !self.stand_ins.contains(&record.id)
+            && !self.funnels.contains(&record.id)
     }
 
     fn sign(&self, record: &'a Record) -> Sign {
@@ -200,7 +196,9 @@ impl<'a> Answers<'a> {
         if self.stand_ins.contains(&end.id) {
             return Sign::StandIn;
         }
-        if end.id != record.id && (leads_home(&end.url) || (self.is_funnel(end.id) && !record.is_start())) {
+        if end.id != record.id
+            && (leads_home(&end.url) || (self.funnels.contains(&end.id) && !record.is_start()))
+        {
             return Sign::Missing;
         }
         let was_guidance = record.standing.live_since.is_some() && record.traits.mentions_send;

@@ -8,7 +8,7 @@ use super::edit::SiteEdit;
 use crate::config::{Conduct, Job, Site};
 use crate::discover::relevance::Vocabulary;
 use crate::extract::{MediaType, Style};
-use crate::fetch::{Answer, Gate, Pass, Refusal, Response, RobotsFailure, Validators};
+use crate::fetch::{Answer, Gate, Pass, Redirects, Refusal, Response, RobotsFailure, Validators};
 use crate::lifecycle::Trouble;
 use crate::scope::{self, Skip, link_kind};
 use crate::worker::{Pool, Task};
@@ -65,8 +65,9 @@ impl Prober<'_> {
     ) -> Result<Probe<'a>, Error> {
         let probe = |verdict, detail| Probe { site, start, verdict, detail, remedy: None };
         // `moved_to` is as far as permanent redirects alone lead.
-        let (mut url, mut moved_to) = (start.clone(), start.clone());
-        for _ in 0..=Conduct::MOST_REDIRECTS {
+        let (mut asked, mut moved_to) = (Redirects::new(start.clone(), Redirects::OF_A_PAGE), start.clone());
+        loop {
+            let url = asked.last().clone();
             let moved = |to: &Url, detail| Probe {
                 remedy: SiteEdit::of_move(start, to),
                 ..probe(StartStatus::Moved, detail)
@@ -94,9 +95,10 @@ impl Prober<'_> {
             if url == moved_to && matches!(response.status, 301 | 308) {
                 moved_to = target.clone();
             }
-            url = target;
+            if let Err(endless) = asked.follow(target, response.sets_cookie()) {
+                return Ok(probe(StartStatus::Dead, endless.to_string()));
+            }
         }
-        Ok(probe(StartStatus::Dead, "its redirects go round in a loop".into()))
     }
 
     async fn judge(

@@ -11,7 +11,6 @@ use crate::lifecycle::{
     UrlId,
 };
 use crate::time::Timestamp;
-use crate::word_diff;
 
 impl Store {
     /// Loads the row, steps it and writes it, in one transaction. Returns it as it then stands.
@@ -19,11 +18,15 @@ impl Store {
         self.write(|| {
             let before = self.record(id)?;
             let Transition { mut record, effects } = lifecycle::step(&before, event, facts);
-            let mut announced = Vec::new();
+            let (mut announced, mut words_changed, mut wording) = (Vec::new(), (0, 0), None);
             for effect in effects {
                 match effect {
-                    Effect::AddVersion(text) => self.add_version(&record, facts.run, text)?,
-                    Effect::Change(kind) => self.add_change(&record, kind, facts)?,
+                    Effect::AddVersion(text) => {
+                        let is_whole = self.add_version(&record, facts.run, text)?;
+                        wording = record.traits.text_hash.filter(|_| is_whole);
+                        words_changed = text.words_changed;
+                    }
+                    Effect::Change(kind) => self.add_change(&record, kind, words_changed, facts)?,
                     Effect::Announce(other) => announced.push(other),
                     Effect::Observe { changed } => self.observe(&mut record, changed, facts.now)?,
                     Effect::DistrustValidators => {
@@ -44,11 +47,13 @@ impl Store {
             }
             // A link's text counts towards the type, the topics and the period.
             let is_renamed = record.is_live() && record.found.link_text != before.found.link_text;
-            if is_renamed && !announced.contains(&id) && self.update_entry(id)? {
-                announced.push(id);
+            let is_announced = announced.contains(&id);
+            let has_new_entry = (is_announced || is_renamed) && self.update_entry(id, wording)?;
+            if is_announced || has_new_entry {
+                self.give_next_seq(id)?;
             }
-            for other in announced {
-                if other == id || self.is_live(other)? {
+            for other in announced.into_iter().filter(|other| *other != id) {
+                if self.is_live(other)? {
                     self.announce(other)?;
                 }
             }
@@ -70,13 +75,17 @@ impl Store {
     }
 
     /// A URL that is new in a run stays new if it then changes.
-    fn add_change(&self, record: &Record, kind: ChangeKind, facts: Facts) -> Result<()> {
+    fn add_change(
+        &self,
+        record: &Record,
+        kind: ChangeKind,
+        words_changed: (u64, u64),
+        facts: Facts,
+    ) -> Result<()> {
         let (id, version) = (record.id, record.standing.version);
         let (added, removed) = match kind {
-            ChangeKind::New => (self.text_of_version(id, version)?.split_whitespace().count() as u64, 0),
-            ChangeKind::Changed => {
-                word_diff::count(&self.text_of_version(id, version - 1)?, &self.text_of_version(id, version)?)
-            }
+            ChangeKind::New => (word_count(&self.text_of_version(id, version)?), 0),
+            ChangeKind::Changed => words_changed,
             ChangeKind::Gone => (0, 0),
         };
         self.execute(
@@ -196,4 +205,12 @@ impl Store {
             ],
         )
     }
+}
+
+/// Extraction leaves no spaces but ASCII ones between words.
+fn word_count(text: &str) -> u64 {
+    let bytes = text.as_bytes();
+    let starts =
+        bytes.iter().zip(bytes.iter().skip(1)).filter(|(before, byte)| (**before <= b' ') & (**byte > b' '));
+    starts.count() as u64 + u64::from(bytes.first().is_some_and(|first| *first > b' '))
 }

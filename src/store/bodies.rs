@@ -1,7 +1,10 @@
 //! Bodies, kept once each by their hash.
 
+use std::cell::RefCell;
+
 use rusqlite::params;
 use sha2::{Digest, Sha256};
+use zstd::bulk::Compressor;
 
 use super::{Error, Result, Store};
 use crate::lifecycle::BodyId;
@@ -32,8 +35,15 @@ impl Packed {
 }
 
 pub(super) fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
-    let mut zstd =
-        zstd::bulk::compress(bytes, COMPRESSION_LEVEL).map_err(|cause| Error::Damaged(cause.to_string()))?;
+    thread_local! {
+        /// Setting one up takes a tenth as long as compressing a page.
+        static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default();
+    }
+    let compressed = COMPRESSOR.with_borrow_mut(|compressor| {
+        compressor.set_compression_level(COMPRESSION_LEVEL)?;
+        compressor.compress(bytes)
+    });
+    let mut zstd = compressed.map_err(|cause| Error::Damaged(cause.to_string()))?;
     zstd.shrink_to_fit();
     Ok(zstd)
 }

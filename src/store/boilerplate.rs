@@ -1,5 +1,7 @@
 //! A page's text with and without its site's boilerplate. `version.text` is without; `whole_text` is with.
 
+use std::borrow::Cow;
+
 use rusqlite::params;
 
 use super::{Learnt, Result, Store};
@@ -13,10 +15,10 @@ impl Learnt for Boilerplate {
 
 impl Store {
     /// The values of `text` and `whole_text` for a reading.
-    pub(super) fn stripped<'a>(&self, url: UrlId, reading: &'a Reading) -> Result<(String, Option<&'a str>)> {
+    pub fn stripped<'a>(&self, url: UrlId, reading: &'a Reading) -> Result<(Cow<'a, str>, Option<&'a str>)> {
         let text = match reading.page {
-            Some(_) => self.learnt::<Boilerplate>(&self.site_of(url)?)?.strip(&reading.text),
-            None => reading.text.clone(),
+            Some(_) => self.learnt::<Boilerplate>(&self.site_of(url)?)?.strip(&reading.text).into(),
+            None => Cow::from(&reading.text),
         };
         let whole = (text != reading.text).then_some(&*reading.text);
         Ok((text, whole))
@@ -52,26 +54,26 @@ impl Store {
         self.one("SELECT max(seq) FROM url WHERE site = ?", [site], |row| row.get(0))
     }
 
-    /// The feed carries each new text, but it is no change. Old versions never get back what they have lost, so
-    /// that a banner of the past does not show in their diffs.
-    pub fn strip_pages(&self, site: &str, boilerplate: &Boilerplate) -> Result<()> {
-        let sql =
-            "SELECT version.id, url.id, number = url.version FROM url JOIN version ON version.url = url.id
+    /// Every version of each of a site's live pages.
+    pub fn versions_of_pages(&self, site: &str) -> Result<Vec<VersionId>> {
+        let sql = "SELECT version.id FROM url JOIN version ON version.url = url.id
                    WHERE site = ? AND state = 'live' AND version.media_type = ?";
-        let versions: Vec<(VersionId, UrlId, bool)> =
-            self.all(sql, params![site, MediaType::Html], |row| row.try_into())?;
-        for (version, url, is_current) in versions {
-            let sql = "SELECT text, coalesce(whole_text, text) FROM version WHERE id = ?";
-            let (old, whole): (String, String) = self.one(sql, [version], |row| row.try_into())?;
-            let text = boilerplate.strip(if is_current { &whole } else { &old });
-            if text != old {
-                let sql = "UPDATE version SET text = ?1, whole_text = nullif(?2, ?1) WHERE id = ?3";
-                self.execute(sql, params![text, whole, version])?;
-                if is_current {
-                    self.announce(url)?;
-                }
-            }
+        self.all(sql, params![site, MediaType::Html], |row| row.get(0))
+    }
+
+    /// The feed carries the new text, but it is no change. Old versions never get back what they have lost, so
+    /// that a banner of the past does not show in their diffs.
+    pub fn strip_version(&self, version: VersionId, boilerplate: &Boilerplate) -> Result<()> {
+        let sql = "SELECT url.id, number = url.version, text, coalesce(whole_text, text)
+                   FROM version JOIN url ON url.id = version.url WHERE version.id = ?";
+        let (url, is_current, old, whole): (UrlId, bool, String, String) =
+            self.one(sql, [version], |row| row.try_into())?;
+        let text = boilerplate.strip(if is_current { &whole } else { &old });
+        if text == old {
+            return Ok(());
         }
-        Ok(())
+        let sql = "UPDATE version SET text = ?1, whole_text = nullif(?2, ?1) WHERE id = ?3";
+        self.execute(sql, params![text, whole, version])?;
+        if is_current { self.announce(url) } else { Ok(()) }
     }
 }

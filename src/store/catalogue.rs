@@ -103,7 +103,8 @@ impl Store {
 
     fn review_entries(&self, sql: &str) -> Result<()> {
         let ids: Vec<UrlId> = self.all(sql, [], |row| row.get(0))?;
-        let review = |id: &UrlId| if self.update_entry(*id)? { self.give_next_seq(*id) } else { Ok(()) };
+        let review =
+            |id: &UrlId| if self.update_entry(*id, None)? { self.give_next_seq(*id) } else { Ok(()) };
         ids.chunks(BATCH).try_for_each(|batch| self.write(|| batch.iter().try_for_each(review)))
     }
 
@@ -130,7 +131,7 @@ impl Store {
     }
 
     /// Says whether the entry has changed. A row that has gone keeps what was said of its text.
-    pub(super) fn update_entry(&self, id: UrlId) -> Result<bool> {
+    pub(super) fn update_entry(&self, id: UrlId, wording: Option<[u8; 32]>) -> Result<bool> {
         let sql =
             "SELECT url.url, coalesce(version.media_type, url.media_type), coalesce(title, ''), link_text,
                           coalesce(text, '')
@@ -146,7 +147,7 @@ impl Store {
                 link_text: row.get_ref(3)?.as_str()?,
                 text: row.get_ref(4)?.as_str()?,
             };
-            Ok(Entry::of(&evidence, &finder))
+            Ok(Entry::of(&evidence, wording, &finder))
         })?;
         let Some(Entry { document_type, topics, period, says_withdrawn, text_hash, council }) = entry else {
             let sql = "UPDATE url SET site_kind = kind,

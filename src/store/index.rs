@@ -14,7 +14,7 @@ use crate::search::segment::{NewSegment, Text};
 /// A batch is due when this many places in the feed wait.
 const DUE_AT: u64 = 500;
 /// A batch ends at whichever it reaches first, which bounds its time and memory.
-const MOST_BYTES: usize = 6_000_000;
+const MOST_BYTES: usize = 3_000_000;
 const MOST_URLS: usize = 5_000;
 
 /// A stretch of the feed, with its live texts as `Vec<Text>` and then as a `NewSegment`.
@@ -36,7 +36,7 @@ impl IndexBatch<Vec<Text>> {
 impl Store {
     /// Gives a URL the next `seq`, and brings its entry in the catalogue up to date.
     pub(super) fn announce(&self, id: UrlId) -> Result<()> {
-        self.update_entry(id)?;
+        self.update_entry(id, None)?;
         self.give_next_seq(id)
     }
 

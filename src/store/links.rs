@@ -1,7 +1,5 @@
 //! Links: those followed, those skipped, and the families that were cut off.
 
-use std::collections::HashMap;
-
 use rusqlite::params;
 use url::Url;
 
@@ -9,6 +7,7 @@ use super::values::Compact;
 use super::{Result, Store};
 use crate::config::host_name;
 use crate::lifecycle::UrlId;
+use crate::lifecycle::reach::Links;
 use crate::scope::Skip;
 use crate::time::Timestamp;
 
@@ -30,7 +29,7 @@ impl Store {
     }
 
     /// A page whose links do not decode is left out, like one that has not been read.
-    pub fn links_of_site(&self, site: &str) -> Result<HashMap<UrlId, Vec<UrlId>>> {
+    pub fn links_of_site(&self, site: &str) -> Result<Links> {
         let sql = "SELECT links.url, targets FROM url JOIN links ON links.url = url.id WHERE site = ?";
         Ok(self
             .all(sql, [site], |row| Ok((row.get(0)?, row.get::<_, Compact<_>>(1)?.0)))?

@@ -100,6 +100,25 @@ impl Store {
         }
     }
 
+    /// Does `read` on another thread, with a connection of its own. It sees what has been committed.
+    pub async fn read_apart<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Store) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let Some(path) = self.db.path().map(PathBuf::from) else { return read(self) };
+        blocking(move || {
+            let db = Connection::open_with_flags(
+                &path,
+                OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+            )?;
+            let store = Self::around(db, &path, None)?;
+            // Each page is read once, so a cache would only take memory.
+            store.db.execute_batch("PRAGMA cache_size = -500")?;
+            read(&store)
+        })
+        .await
+    }
+
     /// Moves the write-ahead log into the file on another thread. Left to SQLite, a commit would wait for the disk.
     pub async fn checkpoint(&self) {
         let Some(path) = self.db.path().map(PathBuf::from) else { return };

@@ -136,9 +136,9 @@ impl Store {
         self.all(records!("site = ? ORDER BY id"), [site], record)
     }
 
-    /// The next `most` of them.
-    pub fn records_of_site_after(&self, site: &str, after: UrlId, most: usize) -> Result<Vec<Record>> {
-        self.all(records!("site = ? AND id > ? ORDER BY id LIMIT ?"), params![site, after, most], record)
+    pub fn has_more_urls_than(&self, site: &str, count: usize) -> Result<bool> {
+        let sql = "SELECT 1 FROM url WHERE site = ? LIMIT 1 OFFSET ?";
+        Ok(self.optional(sql, params![site, count], |_| Ok(()))?.is_some())
     }
 
     /// What each site knows of a canonical URL.

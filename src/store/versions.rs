@@ -52,9 +52,9 @@ impl Store {
         Ok(self.optional(sql, params![url, number], |row| row.get(0))?.unwrap_or_default())
     }
 
-    /// Stores the record's copy under the number that the record now has.
-    pub(super) fn add_version(&self, record: &Record, run: RunId, text: Text) -> Result<()> {
-        let Some(copy) = &record.copy else { return Ok(()) };
+    /// Stores the record's copy under the number that the record now has. Says whether its text is kept whole.
+    pub(super) fn add_version(&self, record: &Record, run: RunId, text: Text) -> Result<bool> {
+        let Some(copy) = &record.copy else { return Ok(false) };
         let (body, content_type) = copy.readable();
         let Reading { status, detail, title, page_starts, created, modified, .. } = text.reading;
         let (language, licence) = language_and_licence(text.reading);
@@ -70,7 +70,7 @@ impl Store {
                 created, modified, shown, language, licence, text.shortfall, whole
             ],
         )?;
-        Ok(())
+        Ok(whole.is_none())
     }
 
     /// The old address keeps its own rows, so that its history can still be asked for.

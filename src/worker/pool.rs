@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
+use tokio::time::sleep;
 use url::Url;
 
 use super::process::{Failure, Worker};
@@ -16,19 +17,33 @@ use crate::extract::{Reading, TextStatus};
 use crate::jobs::{Examined, Question};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
+/// How long a task waits for a worker before it may have the spare one.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Tasks take their turns in the order in which they came. Dropping a task's future kills its worker.
 pub struct Pool {
     program: PathBuf,
     time_limit: Duration,
     turns: Semaphore,
+    spare: Semaphore,
     idle: Mutex<Vec<Worker>>,
 }
 
 impl Pool {
     /// A pool of at most `size` processes, each started as `program worker`.
     pub fn new(program: PathBuf, size: usize) -> Self {
-        Self { program, time_limit: TIME_LIMIT, turns: Semaphore::new(size.max(1)), idle: Mutex::default() }
+        Self {
+            program,
+            time_limit: TIME_LIMIT,
+            turns: Semaphore::new(size.max(1)),
+            spare: Semaphore::new(0),
+            idle: Mutex::default(),
+        }
+    }
+
+    /// Allows one more process, which is started only if a slow body keeps the others waiting.
+    pub fn with_spare(self) -> Self {
+        Self { spare: Semaphore::new(1), ..self }
     }
 
     /// Sets the time allowed for a task, and again for each page of it that needs OCR.
@@ -99,8 +114,16 @@ impl Pool {
         job: &Job,
         body: &[u8],
     ) -> Result<Result<Answer, Failure>, Error> {
-        // The semaphore is never closed, so this always holds a permit.
-        let _turn = self.turns.acquire().await;
+        let spare = async {
+            sleep(PATIENCE).await;
+            self.spare.acquire().await
+        };
+        // The semaphores are never closed, so this always holds a permit.
+        let _turn = tokio::select! {
+            biased;
+            turn = self.turns.acquire() => turn,
+            turn = spare => turn,
+        };
         let rested = self.idle().pop();
         let worker = rested.map_or_else(|| self.start(), Ok)?;
         let mut outcome = worker.ask(job, body, self.time_limit).await;

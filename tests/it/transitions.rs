@@ -44,7 +44,8 @@ fn found() -> Record {
 fn event<'a>(word: &str, record: &Record, reading: &'a Reading) -> Event<'a> {
     let name = word.trim_end_matches(|letter: char| letter.is_ascii_digit());
     let body = BodyId(word[name.len()..].parse().unwrap_or(1));
-    let (traits, text) = (Traits::default(), Text { reading, fingerprint: [0; 32], shortfall: None });
+    let (traits, text) =
+        (Traits::default(), Text { reading, fingerprint: [0; 32], shortfall: None, words_changed: (0, 0) });
     let read = |judgement| Event::Read { body, judgement };
     let kept = |same_as| read(Judgement::Kept { text, same_as, noindex: false, traits });
     let redirect =

@@ -13,13 +13,12 @@ use super::site_context::SiteContext;
 use crate::canonical::canonical;
 use crate::config::Conduct;
 use crate::crawl::Result;
-use crate::fetch::Answer;
+use crate::fetch::{Answer, Redirects};
 use crate::large::off_thread;
 use crate::lifecycle::{Copy, Event, Problem, Record, Redirect, Trouble, UrlId};
 use crate::scope::link_kind;
 use crate::store::{Packed, SkippedLink};
 
-const MOST_REDIRECTS: usize = 10;
 /// Each site may have several pages waiting to be read.
 const LARGEST_PAGE_IN_HAND: usize = 512 * 1024;
 
@@ -40,13 +39,13 @@ pub(super) struct Check<'v, 'a> {
 }
 
 impl Check<'_, '_> {
-    pub async fn run(mut self, mut id: UrlId) -> Result<Checked> {
+    pub async fn run(mut self, mut id: UrlId, address: Url) -> Result<Checked> {
         let cx = self.cx;
         let mut checked = Checked::default();
-        let mut asked = vec![cx.record(id)?.address().clone()];
-        let mut turn = cx.context.turn_at(&asked[0]).await;
+        let mut asked = Redirects::new(address, Redirects::OF_A_PAGE);
+        let mut turn = cx.context.turn_at(asked.first()).await;
         loop {
-            let url = asked[asked.len() - 1].clone();
+            let url = asked.last().clone();
             let Some(heard) = self.hear(id, &url, &mut checked).await? else { return Ok(checked) };
             let event = match heard {
                 Heard::Event(event) => event,
@@ -69,29 +68,18 @@ impl Check<'_, '_> {
                     return Ok(checked);
                 }
                 Heard::Redirect { to, .. }
-                    if link_kind::is_sign_in(&to) && !link_kind::is_sign_in(&asked[0]) =>
+                    if link_kind::is_sign_in(&to) && !link_kind::is_sign_in(asked.first()) =>
                 {
                     let detail = format!("redirects to a sign-in page, {}", &to[..url::Position::AfterPath]);
                     Event::Failed(Problem::new(Trouble::LoginRequired, detail))
                 }
-                Heard::Redirect { to, sets_cookie, .. }
-                    if asked.contains(&to) || asked.len() > MOST_REDIRECTS =>
-                {
-                    let detail = match sets_cookie {
-                        true => "it redirects until a cookie is sent back, and we keep no cookies",
-                        false => "its redirects go round in a loop, or on too long",
-                    };
-                    let ids: Vec<UrlId> =
-                        checked.records.drain(..).map(|record| record.id).chain([id]).collect();
-                    for id in ids {
-                        checked.records.push(
-                            self.conclude(id, Event::Failed(Problem::new(Trouble::RedirectLoop, detail)))?,
-                        );
+                Heard::Redirect { to, is_permanent, sets_cookie } => {
+                    if let Err(endless) = asked.follow(to.clone(), sets_cookie) {
+                        let problem = Problem::new(Trouble::RedirectLoop, endless.to_string());
+                        let ids = checked.records.iter().map(|record| record.id).chain([id]);
+                        let records = ids.map(|id| self.conclude(id, Event::Failed(problem.clone())));
+                        return Ok(Checked { records: records.collect::<Result<_>>()?, bytes: None });
                     }
-                    return Ok(checked);
-                }
-                Heard::Redirect { to, is_permanent, .. } => {
-                    asked.push(to.clone());
                     if self.is_a_detour(id, &to, is_permanent)? {
                         continue;
                     }
@@ -130,7 +118,7 @@ impl Check<'_, '_> {
                 return Ok(Some(heard));
             }
         }
-        let (answer, is_contested) = self.fetcher.ask(id, url).await?;
+        let (answer, is_contested) = self.fetcher.ask(record, url).await?;
         let record = cx.record(id)?;
         Ok(match answer {
             Answer::Response(response) => Some(Heard::of_response(cx, &record, url, response, is_contested)?),

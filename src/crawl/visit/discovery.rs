@@ -1,8 +1,9 @@
 //! Following the links of what has been read.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -36,7 +37,7 @@ pub(super) struct Discovery<'a> {
     pub landings: Vec<Landing>,
     hasher: RandomState,
     /// The verdicts on links that stand on every page, so that a menu is judged once a visit.
-    verdicts: HashMap<u64, Option<Known>>,
+    verdicts: FxHashMap<u64, Option<Known>>,
 }
 
 /// What a page's links came to.
@@ -52,7 +53,15 @@ impl<'a> Discovery<'a> {
         let judge =
             Judge { scope: Scope::new(cx.site, &landings), vocabulary: cx.context.vocabulary, send_hosts };
         let (urls, traps) = (Urls::new(cx, records)?, Traps::new(cx)?);
-        Ok(Self { cx, judge, urls, traps, landings, hasher: RandomState::new(), verdicts: HashMap::new() })
+        Ok(Self {
+            cx,
+            judge,
+            urls,
+            traps,
+            landings,
+            hasher: RandomState::new(),
+            verdicts: FxHashMap::default(),
+        })
     }
 
     /// The records of the listed start URLs.
@@ -110,7 +119,7 @@ impl<'a> Discovery<'a> {
             !is_nofollow && !platforms::is_known(cx.site, page.url),
         );
         let mut followed = Followed { targets: Vec::new(), finds: Finds::Nothing, has_file: false };
-        let mut seen = HashSet::from([record.id]);
+        let mut seen = FxHashSet::from_iter([record.id]);
         for link in links {
             let key = (is_cached && page.appraisal.role != Role::Landing).then(|| self.key(link, page));
             if let Some(verdict) = key.and_then(|key| self.verdicts.get(&key))

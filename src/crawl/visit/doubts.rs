@@ -156,24 +156,24 @@ impl<'a> Doubts<'a> {
     }
 
     /// Discards what the verdict does not believe, and returns the rest, which are to be read again.
-    pub fn settle(&mut self, verdict: &Verdict) -> Result<Vec<Record>> {
+    pub async fn settle(&mut self, verdict: &Verdict) -> Result<Vec<Record>> {
         let (cx, mut believed) = (self.cx, Vec::new());
         if self.held.condemn(&verdict.stand_ins) {
             cx.learn(&Notices(self.held.notices(), Some(cx.now())))?;
         }
-        for id in self.held.ids() {
+        cx.write_each(self.held.ids(), |id| {
             let record = cx.record(id)?;
             let Some((body, _)) =
                 record.copy.as_ref().filter(|copy| copy.unread.is_some()).map(|copy| copy.readable())
             else {
                 self.held.remove(id);
-                continue;
+                return Ok(());
             };
             // A page that an earlier run left may come from an outage. It waits for tonight's answer.
             if !record.has_document()
                 && (record.check.run != Some(cx.run) || record.check.outcome != Some(Outcome::Pending))
             {
-                continue;
+                return Ok(());
             }
             self.held.remove(id);
             match self.objection(&record, verdict) {
@@ -183,7 +183,9 @@ impl<'a> Doubts<'a> {
                     believed.push(record);
                 }
             }
-        }
+            Ok(())
+        })
+        .await?;
         Ok(believed)
     }
 

@@ -1,46 +1,70 @@
 //! After a sound visit: retiring what is superseded or withdrawn, and bringing back what is in force again.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use super::site_context::SiteContext;
+use chrono::NaiveDate;
+use rustc_hash::FxHashMap;
+
 use super::stock;
 use super::walk::Walk;
 use crate::catalogue::editions::{self, Candidate};
 use crate::catalogue::marks;
 use crate::config::Job;
 use crate::crawl::Result;
-use crate::lifecycle::reach::{AwayLinks, Reach};
+use crate::lifecycle::reach::{AwayLinks, Links, Reach};
 use crate::lifecycle::verdict::Verdict;
-use crate::lifecycle::{Absence, Departure, Event, GoneReason, Outcome, Record, UrlId};
-use crate::store::Summary;
+use crate::lifecycle::{
+    Absence, ById, Departure, Event, Facts, GoneReason, Outcome, Record, RunId, UrlId, by_id,
+};
+use crate::store::{self, Store, Summary};
 
 /// A page that links to no more documents than this stands for them, as a download page does.
 const MOST_FILES_OF_A_LANDING: usize = 2;
 /// A link on more pages than this is part of a menu, and which pages have it says nothing.
 const MOST_PLACES: usize = 20;
 
-/// Call inside a transaction, with the records as the settlement has left them.
-pub(super) fn settle(walk: &Walk, records: &[Record], verdict: &Verdict) -> Result<()> {
-    let cx = walk.cx;
-    if cx.site.job != Job::Harvest || !verdict.is_sound || verdict.event.is_some() {
-        return Ok(());
-    }
+/// Call with the records as the settlement has left them.
+pub(super) async fn settle(
+    walk: &Walk<'_>,
+    records: Vec<Record>,
+    links: Links,
+    verdict: &Verdict,
+) -> Result<()> {
+    let (cx, links) = (walk.cx, Arc::new(links));
+    let is_sound = cx.site.job == Job::Harvest && verdict.is_sound && verdict.event.is_none();
     // What has come back may in turn supersede what had taken its place.
-    if judge(walk, records)? {
-        judge(walk, &cx.records()?)?;
+    if is_sound && judge(walk, records, links.clone()).await? {
+        judge(walk, cx.load_records().await?, links).await?;
     }
     Ok(())
 }
 
 /// Says whether anything has come back.
-fn judge(walk: &Walk, records: &[Record]) -> Result<bool> {
-    let (cx, site, mut has_reinstated) = (walk.cx, Layout::of(walk, records)?, false);
-    let texts = || records.iter().filter_map(|record| Some((record, site.summaries.get(&record.id)?)));
-    let withdrawn = site.withdrawn(cx)?;
+async fn judge(walk: &Walk<'_>, records: Vec<Record>, links: Arc<Links>) -> Result<bool> {
+    let (cx, reach) = (walk.cx, stock::reach(walk, &records, &links, AwayLinks::Stand));
+    let (name, facts) = (cx.site.name.clone(), Facts { run: cx.run, now: cx.now() });
+    let decide = move |store: &Store, site: &str| {
+        events(store, &Layout::of(&records, &links, reach, store.summaries(site)?), &name, facts)
+    };
+    let events = cx.read(decide).await?;
+    let has_reinstated = events.iter().any(|(_, event)| matches!(event, Event::Reinstated));
+    cx.store.write(|| events.into_iter().try_for_each(|(id, event)| cx.apply(id, event).map(drop)))?;
+    Ok(has_reinstated)
+}
+
+fn events(
+    store: &Store,
+    site: &Layout,
+    site_name: &str,
+    Facts { run, now }: Facts,
+) -> store::Result<Vec<(UrlId, Event<'static>)>> {
+    let (today, mut events) = (now.utc().date_naive(), Vec::new());
+    let texts = || site.in_order.iter().filter_map(|record| Some((record, site.summaries.get(&record.id)?)));
+    let withdrawn = site.withdrawn(store, today)?;
     let held = texts().map(|(record, summary)| site.held(record, summary, withdrawn.contains(&record.id)));
-    let text_of = |id| cx.store.text_of_version(id, site.records[&id].standing.version);
-    let successors =
-        editions::successors(held.collect(), &cx.site.name, cx.now().utc().date_naive(), text_of)?;
+    let text_of = |id| store.text_of_version(id, site.records[&id].standing.version);
+    let successors = editions::successors(held.collect(), site_name, today, text_of)?;
     for (record, summary) in texts() {
         let successor = successors.get(&record.id).map(|id| site.records[id]).filter(|_| !record.is_start());
         let event = match (record.standing.gone_reason, successor) {
@@ -55,7 +79,7 @@ fn judge(walk: &Walk, records: &[Record]) -> Result<bool> {
             }
             (Some(reason), None)
                 if !withdrawn.contains(&record.id)
-                    && site.is_offered(cx, record)
+                    && site.is_offered(run, record)
                     && !(reason == GoneReason::Superseded
                         && site.held(record, summary, false).is_archived()) =>
             {
@@ -63,30 +87,28 @@ fn judge(walk: &Walk, records: &[Record]) -> Result<bool> {
             }
             _ => continue,
         };
-        has_reinstated |= cx.apply(record.id, event)?.is_live();
+        events.push((record.id, event));
     }
-    Ok(has_reinstated)
+    Ok(events)
 }
 
 /// A site's records, and what links to each.
 struct Layout<'a> {
-    records: HashMap<UrlId, &'a Record>,
+    in_order: &'a [Record],
+    records: ById<'a>,
     by_address: HashMap<&'a str, &'a Record>,
     summaries: HashMap<UrlId, Summary>,
     reach: Reach,
     /// The pages that can be reached and link to it, and the addresses that redirect to it or repeat it.
-    sources: HashMap<UrlId, Vec<UrlId>>,
+    sources: FxHashMap<UrlId, Vec<UrlId>>,
     /// The addresses that only lead on to a text: download pages, redirects and aliases.
     go_betweens: HashSet<UrlId>,
 }
 
 impl<'a> Layout<'a> {
-    fn of(walk: &Walk, all: &'a [Record]) -> Result<Self> {
-        let cx = walk.cx;
-        let records: HashMap<UrlId, &Record> = all.iter().map(|record| (record.id, record)).collect();
-        let reach = stock::reach(cx, &walk.discovery, all, AwayLinks::Stand)?;
-        let links = cx.store.links_of_site(&cx.site.id)?;
-        let (mut sources, mut go_betweens) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
+    fn of(all: &'a [Record], links: &Links, reach: Reach, summaries: HashMap<UrlId, Summary>) -> Self {
+        let records = by_id(all);
+        let (mut sources, mut go_betweens) = (FxHashMap::<_, Vec<_>>::default(), HashSet::new());
         for record in all {
             let onward = record.check.target().or(record.standing.alias_of);
             let has_links = onward.is_none()
@@ -102,14 +124,7 @@ impl<'a> Layout<'a> {
             }
         }
         let by_address = all.iter().map(|record| (record.url.as_str(), record)).collect();
-        Ok(Self {
-            records,
-            by_address,
-            summaries: cx.store.summaries(&cx.site.id)?,
-            reach,
-            sources,
-            go_betweens,
-        })
+        Self { in_order: all, records, by_address, summaries, reach, sources, go_betweens }
     }
 
     fn sources(&self, id: UrlId) -> &[UrlId] {
@@ -130,16 +145,15 @@ impl<'a> Layout<'a> {
     }
 
     /// Whether the site links to it and gave it tonight, as a text of its own.
-    fn is_offered(&self, cx: SiteContext, record: &Record) -> bool {
+    fn is_offered(&self, run: RunId, record: &Record) -> bool {
         self.reach.contains(record.id)
-            && record.answered_in(cx.run)
+            && record.answered_in(run)
             && matches!(record.check.outcome, Some(Outcome::Changed | Outcome::Unchanged))
             && record.standing.alias_of.is_none()
     }
 
     /// A withdrawn page takes along the documents that only it offers.
-    fn withdrawn(&self, cx: SiteContext) -> Result<HashSet<UrlId>> {
-        let today = cx.now().utc().date_naive();
+    fn withdrawn(&self, store: &Store, today: NaiveDate) -> store::Result<HashSet<UrlId>> {
         let is_marked = |(id, summary): &(&UrlId, &Summary)| {
             let record = self.records[id];
             let found = &record.found;
@@ -153,7 +167,7 @@ impl<'a> Layout<'a> {
         for file in self.summaries.keys().map(|id| self.records[id]).filter(|record| record.has_document()) {
             let pages = self.sources(file.id);
             if let Some(page) = pages.first().filter(|_| pages.iter().all(|page| marked.contains(page))) {
-                let text = cx.store.text_of_version(*page, self.records[page].standing.version)?;
+                let text = store.text_of_version(*page, self.records[page].standing.version)?;
                 withdrawn.extend((!marks::points_to_replacement(&text, file.address())).then_some(file.id));
             }
         }

@@ -58,9 +58,9 @@ impl<'a> Fetcher<'a> {
     }
 
     /// Sends the validators that `url` itself gave. Also says whether the server has called this body unchanged.
-    pub async fn ask(&mut self, id: UrlId, url: &Url) -> Result<(Answer, bool)> {
+    pub async fn ask(&mut self, record: Record, url: &Url) -> Result<(Answer, bool)> {
         let (validators, is_old) = {
-            let (record, now) = (self.cx.record(id)?, self.cx.now());
+            let now = self.cx.now();
             let is_from_there = identity(record.copied_from()) == identity(&canonical(url.clone()));
             let trust = self.cx.store.trust(host_name(url), now)?;
             let copy = record.copy.filter(|_| is_from_there);

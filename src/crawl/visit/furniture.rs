@@ -13,7 +13,7 @@ use crate::extract::html::boilerplate::turnover::{self, Slot};
 use crate::extract::html::boilerplate::{Boilerplate, blocks};
 use crate::lifecycle::{Record, UrlId};
 use crate::plan::revisit::LONGEST_WAIT;
-use crate::store::Learnt;
+use crate::store::{Learnt, Store};
 use crate::time::Timestamp;
 
 /// One slot that turns over on so many pages at once is no coincidence.
@@ -83,20 +83,20 @@ impl<'a> Furniture<'a> {
     }
 
     /// Call before held pages are taken in, so that a new banner on all of them is a change in none.
-    pub fn learn_from(&mut self, believed: &[Record]) -> Result<()> {
+    pub async fn learn_from(&mut self, believed: &[Record]) -> Result<()> {
         let incoming: HashMap<_, _> =
             believed.iter().filter_map(|record| self.held.remove_entry(&record.id)).collect();
-        if incoming.is_empty() { Ok(()) } else { self.learn(incoming) }
+        if incoming.is_empty() { Ok(()) } else { self.learn(incoming).await }
     }
 
     /// Call at the end of a visit.
-    pub fn settle(&mut self) -> Result<()> {
+    pub async fn settle(&mut self) -> Result<()> {
         let (cx, last_seq) = (self.cx, |cx: SiteContext| cx.store.last_seq_of(&cx.site.id));
         if !self.is_looked_for() {
             return Ok(());
         }
         if self.memory.learnt_at != last_seq(cx)? || self.boilerplate.is_dwindling() {
-            self.learn(HashMap::new())?;
+            self.learn(HashMap::new()).await?;
             self.memory.learnt_at = last_seq(cx)?;
         }
         self.memory.turnovers.retain(|(slot, ..)| !self.turnovers.contains_key(slot));
@@ -105,14 +105,18 @@ impl<'a> Furniture<'a> {
         cx.learn(&self.memory)
     }
 
-    fn learn(&mut self, mut pages: HashMap<UrlId, Vec<u64>>) -> Result<()> {
-        let cx = self.cx;
-        for (id, blocks) in cx.store.read_pages(&cx.site.id, blocks)? {
-            pages.entry(id).or_insert(blocks);
-        }
-        let learnt = self.boilerplate.relearn(pages.values(), cx.now());
+    async fn learn(&mut self, mut pages: HashMap<UrlId, Vec<u64>>) -> Result<()> {
+        let (cx, known, now) = (self.cx, self.boilerplate.clone(), self.cx.now());
+        let relearn = move |store: &Store, site: &str| {
+            for (id, blocks) in store.read_pages(site, blocks)? {
+                pages.entry(id).or_insert(blocks);
+            }
+            Ok(known.relearn(pages.values(), now))
+        };
+        let learnt = cx.read(relearn).await?;
         if !learnt.strips_as(&self.boilerplate) {
-            cx.store.strip_pages(&cx.site.id, &learnt)?;
+            let versions = cx.read(Store::versions_of_pages).await?;
+            cx.write_each(versions, |version| Ok(cx.store.strip_version(version, &learnt)?)).await?;
         }
         self.boilerplate = learnt;
         cx.learn(&self.boilerplate)

@@ -87,8 +87,11 @@ pub(super) async fn check_all(walk: &mut Walk<'_>, course: &Course) -> Result<Op
         if stop == Stop::NothingLeft && walk.intake.doubts.held.is_empty() {
             return Ok(None);
         }
-        let sampled =
-            if stop == Stop::BadRun { sample(walk, &walk.cx.records()?).await? } else { Vec::new() };
+        let sampled = if stop == Stop::BadRun {
+            sample(walk, &walk.cx.load_records().await?).await?
+        } else {
+            Vec::new()
+        };
         let (verdict, _) = judge(walk).await?;
         // After a week, each URL must be asked for, so that what has gone can be let go.
         let is_recent = course.mass_loss_since.is_none_or(|since| since.is_within(A_WEEK, walk.cx.now()));
@@ -109,10 +112,8 @@ pub(super) async fn check_all(walk: &mut Walk<'_>, course: &Course) -> Result<Op
 
 /// Takes in the held texts that the verdict believes, and discards the rest. Says whether it believed any.
 pub(super) async fn release(walk: &mut Walk<'_>, verdict: &Verdict) -> Result<bool> {
-    let believed = walk.cx.store.write(|| {
-        let believed = walk.intake.doubts.settle(verdict)?;
-        walk.intake.furniture.learn_from(&believed).map(|()| believed)
-    })?;
+    let believed = walk.intake.doubts.settle(verdict).await?;
+    walk.intake.furniture.learn_from(&believed).await?;
     believed.iter().for_each(|record| walk.readings.start(record, None));
     walk.read_all().await?;
     Ok(!believed.is_empty())

@@ -97,8 +97,7 @@ impl<'a> Visit<'a> {
         let pass = &visit.walk.fetcher.pass;
         let mean = (context.clock.uptime() - started).div_f64(pass.requests.max(1) as f64);
         let per_request = (pass.requests >= REQUESTS_TO_TIME).then(|| mean.max(pass.gap()));
-        let judged = harvest::judge(&mut visit.walk).await?;
-        let ending = context.store.write(|| visit.wind_up(judged, stopped_by, inspection, per_request))?;
+        let ending = visit.wind_up(stopped_by, inspection, per_request).await?;
         let Fetcher { pass, deferred, .. } = &visit.walk.fetcher;
         (context.progress)(Event::Visited { site, requests: pass.requests, deferred: *deferred });
         Ok(ending)
@@ -136,8 +135,10 @@ impl<'a> Visit<'a> {
         if let Some(verdict) = &stopped_by {
             harvest::release(walk, verdict).await?;
             let is_left = |record: &&Record| record.is_live() && record.check.run != Some(walk.cx.run);
-            walk.fetcher.deferred =
-                walk.fetcher.deferred.max(walk.cx.records()?.iter().filter(is_left).count() as u64);
+            walk.fetcher.deferred = walk
+                .fetcher
+                .deferred
+                .max(walk.cx.load_records().await?.iter().filter(is_left).count() as u64);
         }
         Ok(stopped_by)
     }
@@ -152,9 +153,9 @@ impl<'a> Visit<'a> {
         inspection.check_pages(walk).await
     }
 
-    fn wind_up(
+    /// A visit that is interrupted here is not complete, and each of these steps is safe to take again.
+    async fn wind_up(
         &mut self,
-        (mut verdict, records): (Verdict, Vec<Record>),
         stopped_by: Option<Verdict>,
         inspection: Option<Inspection>,
         per_request: Option<std::time::Duration>,
@@ -167,27 +168,31 @@ impl<'a> Visit<'a> {
             None => Ending::CutShort,
         };
         let is_complete = matches!(ending, Ending::Complete);
+        let (mut verdict, mut records) = harvest::judge(walk).await?;
         if let Some(event) = stopped_by.and_then(|verdict| verdict.event) {
             (verdict.event, verdict.is_sound) = (Some(event), false);
         }
-        let records = settlement::settle(walk, records, &verdict, &mut self.course, is_complete)?;
-        walk.intake.furniture.settle()?;
-        editions::settle(walk, &records, &verdict)?;
-        if let Some(inspection) = inspection {
-            inspection.conclude(walk, is_complete)?;
-        }
+        let links = cx.load_links().await?;
+        cx.store.write(|| {
+            settlement::settle(walk, &mut records, &links, &verdict, &mut self.course, is_complete)
+        })?;
         let has_closed_host = notes::note_what_went_amiss(walk, &records)?;
+        walk.intake.furniture.settle().await?;
+        editions::settle(walk, records, links, &verdict).await?;
         self.course.was_cut_by_refusals = has_closed_host && walk.has_start_answered()?;
         self.course.is_explored |= is_complete && verdict.is_sound;
-        cx.learn(&self.course)?;
         let Fetcher { pass, deferred, checked, .. } = &walk.fetcher;
-        if pass.requests > 0 || *checked > 0 {
-            cx.store.save_visited(&cx.site.id, cx.now(), per_request)?;
-        }
         let is_whole = is_complete && verdict.is_sound && *deferred == 0 && !walk.restraint.has_cut_exploring;
-        cx.store.end_visit(cx.run, &cx.site.id, pass.bytes, *deferred, is_complete)?;
-        cx.store.save_whole(&cx.site.id, is_whole)?;
-        cx.store.recount(&cx.site.id)?;
+        cx.store.write(|| -> Result<()> {
+            inspection.map_or(Ok(()), |inspection| inspection.conclude(walk, is_complete))?;
+            cx.learn(&self.course)?;
+            if pass.requests > 0 || *checked > 0 {
+                cx.store.save_visited(&cx.site.id, cx.now(), per_request)?;
+            }
+            cx.store.end_visit(cx.run, &cx.site.id, pass.bytes, *deferred, is_complete)?;
+            cx.store.save_whole(&cx.site.id, is_whole)?;
+            Ok(cx.store.recount(&cx.site.id)?)
+        })?;
         Ok(ending)
     }
 }

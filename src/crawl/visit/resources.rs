@@ -8,12 +8,10 @@ use super::urls::Urls;
 use crate::config::host_name;
 use crate::crawl::Result;
 use crate::crawl::context::Bodiless;
-use crate::fetch::{Answer, Refusal};
+use crate::fetch::{Answer, Redirects, Refusal};
 use crate::lifecycle::Found;
 use crate::scope::{self, Admission};
 use crate::store::{Compressed, Resource};
-
-const MOST_REDIRECTS: usize = 5;
 
 pub(super) enum Fetched {
     /// With the address that gave it.
@@ -34,9 +32,10 @@ pub(super) struct Resources<'v, 'a> {
 
 impl Resources<'_, '_> {
     /// `accept` is a script's own `Accept` header.
-    pub async fn get(&mut self, mut url: Url, accept: Option<&str>) -> Result<Fetched> {
-        let context = self.cx.context;
-        for _ in 0..=MOST_REDIRECTS {
+    pub async fn get(&mut self, url: Url, accept: Option<&str>) -> Result<Fetched> {
+        let (context, mut asked) = (self.cx.context, Redirects::new(url, Redirects::OF_A_RESOURCE));
+        loop {
+            let mut url = asked.last().clone();
             url.set_fragment(None);
             if scope::bar(self.cx.site, &url).is_some() {
                 return Ok(Fetched::Absent);
@@ -51,12 +50,11 @@ impl Resources<'_, '_> {
                 },
             };
             match bodiless {
-                Bodiless::Redirect(target) => url = target,
-                Bodiless::Absent => return Ok(Fetched::Absent),
+                Bodiless::Redirect(to) if asked.follow(to.clone(), false).is_ok() => {}
+                Bodiless::Redirect(_) | Bodiless::Absent => return Ok(Fetched::Absent),
                 Bodiless::Withheld(how) => return Ok(Fetched::Withheld(how)),
             }
         }
-        Ok(Fetched::Absent)
     }
 
     async fn ask(&mut self, url: &Url, accept: Option<&str>) -> Result<Result<Fetched, Bodiless>> {

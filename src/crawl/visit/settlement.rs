@@ -11,7 +11,7 @@ use crate::config::{Conduct, Job};
 use crate::crawl::Result;
 use crate::lifecycle::departure::{A_WEEK, Departures, Leaving, has_lately_left_scope};
 use crate::lifecycle::health::Diagnosis;
-use crate::lifecycle::reach::{AwayLinks, Reach};
+use crate::lifecycle::reach::{AwayLinks, Links, Reach};
 use crate::lifecycle::verdict::Verdict;
 use crate::lifecycle::{Absence, Departure, Event, Outcome, Record, State};
 use crate::store::Learnt;
@@ -38,32 +38,33 @@ impl Learnt for Course {
     const NAME: &'static str = "course 1";
 }
 
-/// Call inside a transaction, with the records that the verdict was made from. Returns them as it leaves them.
+/// Call inside a transaction, with the records that the verdict was made from. It keeps them up to date.
 pub(super) fn settle(
     walk: &mut Walk,
-    mut records: Vec<Record>,
+    records: &mut [Record],
+    links: &Links,
     verdict: &Verdict,
     course: &mut Course,
     is_complete: bool,
-) -> Result<Vec<Record>> {
+) -> Result<()> {
     let (cx, now) = (walk.cx, walk.cx.now());
     let has_absences =
         records.iter().any(|record| record.check.away.is_some() && record.check.run == Some(cx.run));
     let mut standing_links = None;
     if has_absences {
-        let reach = stock::reach(cx, &walk.discovery, &records, AwayLinks::Lapse)?;
-        let has_mass_loss = settle_absences(cx, &records, verdict, &reach, course.mass_loss_since)?;
+        let reach = stock::reach(walk, records, links, AwayLinks::Lapse);
+        let (changed, has_mass_loss) = settle_absences(cx, records, verdict, &reach, course.mass_loss_since)?;
         course.mass_loss_since =
             has_mass_loss.then(|| course.mass_loss_since.filter(|since| *since <= now).unwrap_or(now));
-        (records, standing_links) = (cx.records()?, Some(reach));
+        update(records, changed);
+        standing_links = Some(reach);
     } else if is_complete {
         course.mass_loss_since = None;
     }
     if verdict.is_sound {
-        let reach = stock::reach(cx, &walk.discovery, &records, AwayLinks::Stand)?;
-        if settle_unlinked(cx, &records, verdict, &reach)? {
-            records = cx.records()?;
-        }
+        let reach = stock::reach(walk, records, links, AwayLinks::Stand);
+        let changed = settle_unlinked(cx, records, verdict, &reach)?;
+        update(records, changed);
         let is_left = |end: &url::Url| {
             records.iter().any(|record| record.url == *end && !record.is_live() && !reach.contains(record.id))
         };
@@ -81,23 +82,31 @@ pub(super) fn settle(
     let is_linked = |id| standing_links.as_ref().is_none_or(|reach| reach.contains(id));
     let usual_size = (is_complete || course.is_explored).then_some(usual.0);
     if let Some(diagnosis) =
-        Diagnosis::of_visit(cx.site, &records, &walk.discovery.starts(), verdict, usual_size, is_linked)
+        Diagnosis::of_visit(cx.site, records, &walk.discovery.starts(), verdict, usual_size, is_linked)
     {
         cx.store.save_health(&cx.site.id, &diagnosis, now)?;
     }
-    mark_unreachable(cx, &records)?;
-    Ok(records)
+    mark_unreachable(cx, records)?;
+    cx.learn(course)
 }
 
-/// Says whether much of a sound site is away.
+fn update(records: &mut [Record], changed: Vec<Record>) {
+    for record in changed {
+        if let Ok(at) = records.binary_search_by_key(&record.id, |record| record.id) {
+            records[at] = record;
+        }
+    }
+}
+
+/// Gives the records that it has changed, and whether much of a sound site is away.
 fn settle_absences(
     cx: SiteContext,
     records: &[Record],
     verdict: &Verdict,
     reach: &Reach,
     mass_loss_since: Option<Timestamp>,
-) -> Result<bool> {
-    let departures = Departures::new(records, verdict, cx.now());
+) -> Result<(Vec<Record>, bool)> {
+    let (departures, mut changed) = (Departures::new(records, verdict, cx.now()), Vec::new());
     // One whose answer has yet to be read may have come back.
     let is_open = |record: &&Record| {
         record.check.run == Some(cx.run)
@@ -118,32 +127,39 @@ fn settle_absences(
                 .flatten(),
         };
         match leaving {
-            Some(leaving) => leave(cx, record, leaving)?,
-            None => drop(cx.apply(
+            Some(leaving) => changed.extend(leave(cx, record, leaving)?),
+            None => changed.push(cx.apply(
                 record.id,
                 Event::StillAway { counts: verdict.is_sound && departures.counts_against(record) },
             )?),
         }
     }
-    Ok(verdict.is_sound && departures.has_mass_loss())
+    Ok((changed, verdict.is_sound && departures.has_mass_loss()))
 }
 
-fn leave(cx: SiteContext, record: &Record, Leaving { departure, heir }: Leaving) -> Result<()> {
+fn leave(cx: SiteContext, record: &Record, Leaving { departure, heir }: Leaving) -> Result<Vec<Record>> {
+    let mut changed = Vec::new();
     if let Some(heir) = heir {
         let mut from = record.clone();
         if !from.is_live() {
             // Its own date is that of its leaving.
             from.standing.last_changed = cx.store.current_version(record)?.map(|version| version.fetched_at);
         }
-        cx.apply(heir.id, Event::Inherits { from: &from })?;
+        changed.push(cx.apply(heir.id, Event::Inherits { from: &from })?);
     }
-    cx.apply(record.id, Event::Left(departure)).map(drop)
+    changed.push(cx.apply(record.id, Event::Left(departure))?);
+    Ok(changed)
 }
 
-/// Says whether any record has changed.
-fn settle_unlinked(cx: SiteContext, records: &[Record], verdict: &Verdict, reach: &Reach) -> Result<bool> {
-    let (departures, mut has_changed) =
-        (std::cell::LazyCell::new(|| Departures::new(records, verdict, cx.now())), false);
+/// Gives the records that it has changed.
+fn settle_unlinked(
+    cx: SiteContext,
+    records: &[Record],
+    verdict: &Verdict,
+    reach: &Reach,
+) -> Result<Vec<Record>> {
+    let (departures, mut changed) =
+        (std::cell::LazyCell::new(|| Departures::new(records, verdict, cx.now())), Vec::new());
     for record in records {
         let is_linked = reach.contains(record.id);
         let marks_a_wall =
@@ -157,15 +173,14 @@ fn settle_unlinked(cx: SiteContext, records: &[Record], verdict: &Verdict, reach
                 .then_some(Leaving { departure: Departure::Unlinked, heir: None }),
         };
         match leaving {
-            Some(leaving) => leave(cx, record, leaving)?,
+            Some(leaving) => changed.extend(leave(cx, record, leaving)?),
             None if record.is_live() && is_linked == record.standing.unlinked_since.is_some() => {
-                cx.apply(record.id, Event::Reached { is_linked })?;
+                changed.push(cx.apply(record.id, Event::Reached { is_linked })?);
             }
-            None => continue,
+            None => {}
         }
-        has_changed = true;
     }
-    Ok(has_changed)
+    Ok(changed)
 }
 
 /// Tells the feed of copies that we have been unable to check for a week.

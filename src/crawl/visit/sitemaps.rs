@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
-use tokio::task::yield_now;
 use url::Url;
 
 use super::resources::Fetched;
@@ -29,8 +28,6 @@ const NEVER_USEFUL: [&str; 8] =
     ["image", "video", "author", "users", "post_tag", "-tag", "taxonom", "category"];
 const SELDOM_USEFUL: [&str; 4] = ["posts-post", "post-sitemap", "event", "news"];
 const MOST_FEEDS: usize = 2;
-/// Other visits get a turn after this many entries, which take about twenty milliseconds.
-const ENTRIES_AT_ONCE: usize = 500;
 
 /// The feeds that each start page or home page names.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -124,12 +121,7 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
         sitemaps.read_all(feeds.into_values().flatten().collect(), false).await?;
         sitemaps.is_partial = was_partial;
         let requests = (sitemaps.walk.fetcher.pass.requests - requests_before) as u32;
-        for records in cx.load_records().await?.chunks(ENTRIES_AT_ONCE) {
-            cx.store.write(|| records.iter().try_for_each(|record| sitemaps.note_listing(record)))?;
-            if records.len() == ENTRIES_AT_ONCE {
-                yield_now().await;
-            }
-        }
+        cx.write_each(cx.load_records().await?, |record| sitemaps.note_listing(&record)).await?;
         cx.store.write(|| sitemaps.conclude(requests))
     }
 
@@ -259,13 +251,7 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
             }
         };
         drop(body);
-        let mut is_useful = false;
-        for pages in sitemap.pages.chunks(ENTRIES_AT_ONCE) {
-            is_useful |= cx.store.write(|| self.take_entries(pages, &sitemap, source))?;
-            if pages.len() == ENTRIES_AT_ONCE {
-                yield_now().await;
-            }
-        }
+        let is_useful = self.take_entries(&sitemap, source).await?;
         if is_useful {
             self.rota.useful.insert(url.clone());
         } else {
@@ -301,32 +287,38 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
         files
     }
 
-    /// Says whether these pages of the file include any that is wanted for its address.
-    fn take_entries(&mut self, pages: &[sitemap::Entry], sitemap: &Sitemap, source: &Url) -> Result<bool> {
+    /// Says whether the file lists any page that is wanted for its address.
+    async fn take_entries(&mut self, sitemap: &Sitemap, source: &Url) -> Result<bool> {
         let discovery = &mut self.walk.discovery;
         let is_short =
             !sitemap.is_feed && sitemap.pages.len() <= LONGEST_EXPLORED && !is_named(source, &SELDOM_USEFUL);
         let mut is_useful = false;
-        for page in pages {
-            let Ok(url) = source.join(&page.url).map(|url| discovery.judge.spelling(url)) else { continue };
-            let lead = discovery.judge.listed(&url, is_short);
-            let id = match (lead, discovery.urls.known(&url)) {
-                (Some(lead), _) => {
-                    let found = Found {
-                        in_sitemap: !sitemap.is_feed,
-                        in_feed: sitemap.is_feed,
-                        ..lead.found_on(source)
-                    };
-                    discovery.urls.admit(&url, found)?.0
-                }
-                (None, Some(known)) => known.id,
-                (None, None) => continue,
-            };
-            is_useful |= lead.is_some_and(|lead| !lead.admission.is_explored());
-            let entry = self.entries.entry(id).or_default();
-            entry.lastmod = entry.lastmod.max(page.lastmod);
-            *if sitemap.is_feed { &mut entry.in_feed } else { &mut entry.in_sitemap } |= lead.is_some();
-        }
+        self.walk
+            .cx
+            .write_each(&sitemap.pages, |page| {
+                let Ok(url) = source.join(&page.url).map(|url| discovery.judge.spelling(url)) else {
+                    return Ok(());
+                };
+                let lead = discovery.judge.listed(&url, is_short);
+                let id = match (lead, discovery.urls.known(&url)) {
+                    (Some(lead), _) => {
+                        let found = Found {
+                            in_sitemap: !sitemap.is_feed,
+                            in_feed: sitemap.is_feed,
+                            ..lead.found_on(source)
+                        };
+                        discovery.urls.admit(&url, found)?.0
+                    }
+                    (None, Some(known)) => known.id,
+                    (None, None) => return Ok(()),
+                };
+                is_useful |= lead.is_some_and(|lead| !lead.admission.is_explored());
+                let entry = self.entries.entry(id).or_default();
+                entry.lastmod = entry.lastmod.max(page.lastmod);
+                *if sitemap.is_feed { &mut entry.in_feed } else { &mut entry.in_sitemap } |= lead.is_some();
+                Ok(())
+            })
+            .await?;
         Ok(is_useful)
     }
 }

@@ -12,9 +12,9 @@ use crate::config::{Site, host_name};
 use crate::crawl::Result;
 use crate::discover::{HOPS_FROM_HOME, platforms};
 use crate::extract;
-use crate::lifecycle::reach::{AwayLinks, Reach};
+use crate::lifecycle::reach::{AwayLinks, Links, Reach};
 use crate::lifecycle::verdict::end_of;
-use crate::lifecycle::{Departure, Event, Found, Record, State, UrlId};
+use crate::lifecycle::{Departure, Event, Found, Record, State, UrlId, by_id};
 use crate::scope::{self, Admission, Scope};
 use crate::store::{Learnt, sha256};
 
@@ -31,7 +31,7 @@ impl Learnt for Rules {
 
 /// The site's records. A URL that the allowlist no longer covers leaves the harvest, until a link lets it in again.
 pub(super) async fn review(cx: SiteContext<'_>, scope: &Scope<'_>) -> Result<Vec<Record>> {
-    let reviewed = |record: Record| {
+    let review = |record: &mut Record| {
         let url = &record.url;
         let is_copy = || {
             platforms::is_known(cx.site, url)
@@ -46,37 +46,28 @@ pub(super) async fn review(cx: SiteContext<'_>, scope: &Scope<'_>) -> Result<Vec
             Admission::Start | Admission::Section | Admission::Include => scope.by_place(url),
             other => Some(other),
         };
-        match admission {
-            Some(admission) if admission == record.found.admission => Ok(record),
-            Some(admission) => cx.apply(record.id, Event::Readmitted(admission)),
-            None if record.standing.state == State::Gone
-                && record.check.trouble.is_none()
-                && record.found.admission == Admission::Plain =>
-            {
-                Ok(record)
-            }
-            None => {
-                if !record.is_excluded() {
-                    cx.apply(record.id, Event::Left(Departure::OutOfScope))?;
-                }
-                cx.apply(record.id, Event::Readmitted(Admission::Plain))
-            }
+        let has_left = record.standing.state == State::Gone
+            && record.check.trouble.is_none()
+            && record.found.admission == Admission::Plain;
+        if admission.map_or(has_left, |admission| admission == record.found.admission) {
+            return Ok(());
         }
+        if admission.is_none() && !record.is_excluded() {
+            cx.apply(record.id, Event::Left(Departure::OutOfScope))?;
+        }
+        *record = cx.apply(record.id, Event::Readmitted(admission.unwrap_or(Admission::Plain)))?;
+        Ok(())
     };
-    let records = cx.load_records().await?;
-    cx.store.write(|| records.into_iter().map(reviewed).collect())
+    let mut records = cx.load_records().await?;
+    cx.write_each(&mut records, review).await?;
+    Ok(records)
 }
 
 /// What can be reached from the start URLs, the sitemaps and the feeds. While a start URL is dead, so can what the
 /// home page leads to.
-pub(super) fn reach(
-    cx: SiteContext,
-    discovery: &Discovery,
-    records: &[Record],
-    away_links: AwayLinks,
-) -> Result<Reach> {
-    let starts = discovery.starts();
-    let by_id = records.iter().map(|record| (record.id, record)).collect();
+pub(super) fn reach(walk: &Walk, records: &[Record], links: &Links, away_links: AwayLinks) -> Reach {
+    let Walk { cx, discovery, .. } = walk;
+    let (starts, by_id) = (discovery.starts(), by_id(records));
     let dead = records
         .iter()
         .filter(|record| starts.contains(&record.id) && end_of(record, &by_id).check.away.is_some());
@@ -84,10 +75,8 @@ pub(super) fn reach(
     let is_listed = |record: &&Record| {
         record.found.in_sitemap || record.found.in_feed || platforms::is_listed_for_good(cx.site, &record.url)
     };
-    let links = cx.store.links_of_site(&cx.site.id)?;
-    let mut reach = Reach::from(starts.iter().copied().chain(homes), records, &links, away_links);
-    reach.extend(records.iter().filter(is_listed).map(|record| record.id), records, &links, away_links);
-    Ok(reach)
+    let listed = records.iter().filter(is_listed).map(|record| record.id).collect();
+    Reach::from([starts.iter().copied().chain(homes).collect(), listed], records, links, away_links)
 }
 
 /// Starts on whatever was left unread, and queues the start URLs.
@@ -104,20 +93,20 @@ pub(super) fn begin(walk: &mut Walk, records: &[Record]) -> Result<()> {
 pub(super) async fn judge_again(walk: &mut Walk<'_>, records: &[Record]) -> Result<()> {
     let (cx, rules) = (walk.cx, rules(walk));
     let have_changed = cx.learnt::<Rules>()? != rules;
-    let links = cx.store.links_of_site(&cx.site.id)?;
+    let links = cx.load_links().await?;
     let is_due = |record: &&Record| {
         let is_judged_by_rules = !record.has_document() || record.found.admission > Admission::Attachment;
         (record.is_live() || record.is_left_out())
             && ((have_changed && is_judged_by_rules) || !links.contains_key(&record.id))
     };
-    cx.store.write(|| -> Result<()> {
-        for record in records.iter().filter(is_due) {
-            if !walk.readings.has_read(record.id) {
-                walk.readings.start(&cx.apply(record.id, Event::Rejudge)?, None);
-            }
+    cx.write_each(records.iter().filter(is_due), |record| {
+        if !walk.readings.has_read(record.id) {
+            walk.readings.start(&cx.apply(record.id, Event::Rejudge)?, None);
         }
-        cx.learn(&rules)
-    })?;
+        Ok(())
+    })
+    .await?;
+    cx.learn(&rules)?;
     walk.through(Rank::Start).await.map(drop)
 }
 
@@ -149,7 +138,7 @@ fn rules(walk: &Walk) -> Rules {
 /// Queues what is live, and whatever else is still linked.
 pub(super) async fn queue_all_due(walk: &mut Walk<'_>) -> Result<()> {
     let (cx, records) = (walk.cx, walk.cx.load_records().await?);
-    let reach = reach(cx, &walk.discovery, &records, AwayLinks::Stand)?;
+    let reach = reach(walk, &records, &cx.load_links().await?, AwayLinks::Stand);
     walk.restraint.ways_in = reach.ways_in(&records);
     let is_live =
         |id| records.binary_search_by_key(&id, |record| record.id).is_ok_and(|at| records[at].is_live());
@@ -169,5 +158,5 @@ pub(super) async fn queue_all_due(walk: &mut Walk<'_>) -> Result<()> {
             || (record.is_start() && !starts.contains(&record.id))
     };
     let is_due = |record: &Record| record.is_live() || (reach.contains(record.id) && !is_notice(record));
-    walk.discovery.urls.queue(&records, is_due, walk.fetcher.requests_left())
+    walk.discovery.urls.queue(&records, is_due, walk.fetcher.requests_left()).await
 }

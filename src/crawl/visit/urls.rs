@@ -195,7 +195,7 @@ impl<'a> Urls<'a> {
 
     /// Queues each record that is due and has not had its turn. The sitemaps may have changed what is urgent, so those that
     /// wait already are placed afresh.
-    pub fn queue(
+    pub async fn queue(
         &mut self,
         records: &[Record],
         is_due: impl Fn(&Record) -> bool,
@@ -203,18 +203,19 @@ impl<'a> Urls<'a> {
     ) -> Result<()> {
         self.history = self.cx.store.site_history(&self.cx.site.id)?;
         let was_waiting = std::mem::take(&mut self.frontier).into_waiting();
-        for record in records.iter().filter(|record| is_due(record) || was_waiting.contains(&record.id)) {
+        let (cx, due) =
+            (self.cx, records.iter().filter(|record| is_due(record) || was_waiting.contains(&record.id)));
+        cx.write_each(due, |record| {
             let key = self.key(&record.url);
             let Some(known) = self.known.get_mut(&key).filter(|known| known.id == record.id) else {
-                continue;
+                return Ok(());
             };
             // A start URL that has had its turn, and was deferred, does not get another.
             let had_turn =
                 std::mem::replace(&mut known.is_offered, true) && !was_waiting.contains(&record.id);
-            if !had_turn && !self.cx.is_done(record) {
-                self.promote(record)?;
-            }
-        }
+            if had_turn || cx.is_done(record) { Ok(()) } else { self.promote(record) }
+        })
+        .await?;
         self.frontier.reserve_within(requests_left);
         Ok(())
     }

@@ -169,6 +169,7 @@ impl<'a> Walk<'a> {
         }
         let (is_exploring, is_untroubled) =
             (self.restraint.is_exploring(&record), record.check.trouble.is_none());
+        let address = record.address().clone();
         drop(record);
         if is_untroubled {
             self.test_welcome().await?;
@@ -180,7 +181,7 @@ impl<'a> Walk<'a> {
             discovery: &mut self.discovery,
             restraint: &mut self.restraint,
         };
-        let Checked { records, bytes } = check.run(id).await?;
+        let Checked { records, bytes } = check.run(id, address).await?;
         if is_exploring {
             self.restraint.allowance.spend(self.fetcher.pass.requests - before);
         }
@@ -224,7 +225,7 @@ impl<'a> Walk<'a> {
             .filter(|_| is_due && self.fetcher.requests_left() > 1)
             .and_then(|url| Some((url.clone(), self.discovery.urls.known(&url)?)))
         {
-            self.fetcher.ask(known.id, &url).await?;
+            self.fetcher.ask(self.cx.record(known.id)?, &url).await?;
             (self.refusals_in_a_row, self.controls_in_a_row) = (0, self.controls_in_a_row + 1);
         }
         Ok(())
@@ -269,6 +270,7 @@ impl<'a> Walk<'a> {
             };
             extracted = rendered;
         }
+        extracted.count_changed_words(cx.store, &record).await?;
         let text = &extracted.reading.text;
         let text_hash = extracted.text_hash;
         if let Some(facts) = &extracted.reading.page {

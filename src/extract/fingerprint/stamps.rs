@@ -1,6 +1,5 @@
 //! Clocks, counters and tokens, which change at each load.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
@@ -42,24 +41,27 @@ fn pattern(source: &str) -> Regex {
     RegexBuilder::new(source).case_insensitive(true).unicode(false).build().expect("a valid pattern")
 }
 
-pub fn without_stamps(line: &[u8]) -> Cow<'_, [u8]> {
+pub fn without_stamps(line: Vec<u8>) -> Vec<u8> {
     if line.len() > LONGEST_STAMPED_LINE || !line.iter().any(u8::is_ascii_digit) {
-        return line.into();
+        return line;
     }
-    let line = STAMP.replace_all(line, |found: &regex::bytes::Captures| {
+    let has_seconds = line.windows(4).any(|four| four[0] == b':' && four[3] == b':');
+    if !has_seconds && !STAMP.is_match(&line) {
+        return line;
+    }
+    let line = STAMP.replace_all(&line, |found: &regex::bytes::Captures| {
         // "Printed 30" is a stamp, but not where "page guides" follows. A time of day leaves no doubt.
         let (stamp, rest) = (&found[0], line[found.get_match().end()..].trim_ascii_start());
         let has_time = stamp.windows(3).any(|three| matches!(three, [b'0'..=b'9', b':', b'0'..=b'9']));
         let is_a_count = rest.first().is_some_and(u8::is_ascii_alphabetic) && !rest.starts_with(b"second");
         if is_a_count && !has_time { stamp.to_vec() } else { Vec::new() }
     });
-    let has_seconds = line.windows(4).any(|four| four[0] == b':' && four[3] == b':');
     if !has_seconds || APPOINTMENT.is_match(&line) {
-        return line;
+        return line.into_owned();
     }
     let unless_round = |time: &regex::bytes::Captures| match (&time[1], &time[2]) {
         ([_, b'0' | b'5'], b"00") | (b"59", b"59") => time[0].to_vec(),
         _ => Vec::new(),
     };
-    CLOCK.replace_all(&line, unless_round).into_owned().into()
+    CLOCK.replace_all(&line, unless_round).into_owned()
 }

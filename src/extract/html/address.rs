@@ -17,6 +17,7 @@ const LONGEST_URL: usize = 4096;
 
 const FILE_FORMATS: &[&str] =
     &["pdf", "doc", "docx", "odt", "rtf", "xls", "xlsx", "ods", "csv", "ppt", "pptx", "odp", "zip"];
+pub const LONGEST_FORMAT: usize = 4;
 const PICTURE_FORMATS: &[&str] = &["jpg", "jpeg", "png", "gif", "webp", "avif", "svg"];
 const PAGE_FORMATS: &[&str] = &["html", "htm", "php", "asp", "aspx", "ashx", "cfm", "jsp", "page"];
 
@@ -26,7 +27,10 @@ pub fn resolve(base: &Url, reference: &str) -> Option<Url> {
 }
 
 pub fn is_format(word: &str) -> bool {
-    FILE_FORMATS.iter().any(|format| word.eq_ignore_ascii_case(format))
+    let mut lower = [0; LONGEST_FORMAT];
+    let Some(lower) = lower.get_mut(..word.len()) else { return false };
+    lower.iter_mut().zip(word.bytes()).for_each(|(lower, letter)| *lower = letter.to_ascii_lowercase());
+    FILE_FORMATS.iter().any(|format| format.as_bytes() == lower)
 }
 
 pub fn extension(reference: &str) -> Option<&str> {

@@ -20,7 +20,7 @@ pub struct Position {
 
 /// The region of an element that is not content.
 pub fn region(node: Node, position: Position) -> Option<Region> {
-    let hints = Hints::of(node);
+    let hints = node.hints();
     if !position.holds_heading && is_breadcrumb(node, hints) {
         Some(Region::Breadcrumb)
     } else if is_widget(node, hints, position) || is_site_frame(node, hints, position) {
@@ -40,7 +40,7 @@ pub fn is_control(node: Node) -> bool {
         "button" => {
             let opens_a_panel = || {
                 node.attr("aria-controls").is_some()
-                    || Hints::of(node).has(Hint::Component)
+                    || node.hints().has(Hint::Component)
                     || node.parent().is_some_and(|parent| parent.heading_level().is_some())
             };
             node.attr_has("type", "submit") && !opens_a_panel() || widgets::is_page_control(node)
@@ -83,9 +83,8 @@ fn is_widget(node: Node, hints: Hints, position: Position) -> bool {
     let is_search = role == "search" && amount.prose < 600
         || hints.has(Hint::Search) && amount.controls > 0 && amount.text < 150 && amount.links == 0;
     // The title of a dialog that was kept stays with it.
-    let is_part = || {
-        is_inside_content(position) && node.parent().is_some_and(|outer| Hints::of(outer).has(Hint::Dialog))
-    };
+    let is_part =
+        || is_inside_content(position) && node.parent().is_some_and(|outer| outer.hints().has(Hint::Dialog));
     let is_tool = is_dialog && amount.prose < 150 && !is_part()
         || hints.has(Hint::Tool)
             && amount.prose < 60
@@ -133,7 +132,7 @@ fn is_inside_content(position: Position) -> bool {
 fn is_in_sidebar(node: Node) -> bool {
     node.ancestors()
         .take(4)
-        .any(|outer| is_aside(outer) || Hints::of(outer).has(Hint::Side) && outer.amount().prose < 100)
+        .any(|outer| is_aside(outer) || outer.hints().has(Hint::Side) && outer.amount().prose < 100)
 }
 
 fn is_menu(node: Node, hints: Hints, position: Position) -> bool {

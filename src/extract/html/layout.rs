@@ -42,7 +42,9 @@ impl Layout {
         let is_essential = |node: Node| {
             let inside =
                 || node.subtree().filter(|inner| inner.text().is_some() && layout.is_content(*inner));
-            let is_all = || all > 500 && inside().map(|text| text.amount().text).sum::<usize>() + 100 > all;
+            let is_most = |text: usize| all > 500 && text + 100 > all;
+            let is_all =
+                || is_most(node.amount().text) && is_most(inside().map(|text| text.amount().text).sum());
             heading.is_some_and(|heading| node.holds(heading.index))
                 || matches!(node.tag(), "html" | "body")
                 || is_all()

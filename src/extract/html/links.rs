@@ -1,9 +1,9 @@
 //! Every link on a page, with the words and the place that tell the crawl whether to follow it.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::Page;
-use super::address::{has_file_format, is_format};
+use super::address::{LONGEST_FORMAT, has_file_format, is_format};
 use super::labels::with_label;
 use super::outline::Node;
 use super::pager::is_pager;
@@ -87,7 +87,7 @@ pub fn links(page: &Page) -> Vec<Link> {
 }
 
 fn distinct(mut links: Vec<Link>) -> Vec<Link> {
-    let mut seen = HashSet::with_capacity(links.len());
+    let mut seen = FxHashSet::with_capacity_and_hasher(links.len(), Default::default());
     let is_first: Vec<bool> =
         links.iter().map(|link| seen.insert((&link.url, &link.text, link.region, &link.heading))).collect();
     let mut is_first = is_first.into_iter();
@@ -118,8 +118,12 @@ pub fn name(link: Node) -> String {
     let alt =
         || link.subtree().take(20).find_map(|node| node.attr("alt").filter(|alt| !alt.trim().is_empty()));
     let label = || link.attr("aria-label").or_else(alt).or(link.attr("title")).or(link.attr("value"));
-    let words = if text.is_empty() { label().unwrap_or_default() } else { &text };
-    let mut name = words.split_whitespace().map(unwrapped_word).collect::<Vec<_>>().join(" ");
+    let tidy = |words: &str| words.split_whitespace().map(unwrapped_word).collect::<Vec<_>>().join(" ");
+    let mut name = match text {
+        _ if text.is_empty() => tidy(label().unwrap_or_default()),
+        _ if text.contains("https://") => tidy(&text),
+        _ => text,
+    };
     name.truncate(name.floor_char_boundary(LONGEST_TEXT));
     name
 }
@@ -129,7 +133,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_format_or_size(word: &str) -> bool {
-    is_format(word) || is_among(word, &["kb", "mb", "kib", "mib"])
+    word.len() <= LONGEST_FORMAT && (is_format(word) || is_among(word, &["kb", "mb", "kib", "mib"]))
 }
 
 fn is_among(word: &str, list: &[&str]) -> bool {

@@ -2,32 +2,42 @@
 
 mod node;
 
-use std::ops::Sub;
+use std::cell::OnceCell;
+use std::ops::{Range, Sub};
 
 use ego_tree::NodeRef;
 use ego_tree::iter::Edge;
 use scraper::Html;
-use scraper::node::Element;
 
+use super::names::Hints;
 use super::parse::{MAX_DEPTH, TooComplex};
 pub use node::{Node, is_invisible};
 
 /// Elements and text in document order. Elements whose insides no reader sees are kept, but empty.
 pub struct Outline<'a> {
     entries: Vec<Entry<'a>>,
+    /// The names and values of all the elements' attributes, end to end.
+    attributes: Vec<(&'a str, &'a str)>,
+    /// The indices of the entries that are elements.
+    elements: Vec<usize>,
     /// The running count before each entry, and after the last.
     counts: Vec<Amount>,
     /// The elements that were emptied, as they were parsed, with their indices in order.
     emptied: Vec<(usize, NodeRef<'a, scraper::Node>)>,
 }
 
+#[derive(Default)]
 struct Entry<'a> {
-    element: Option<&'a Element>,
-    /// An element's name, or a text node's text.
-    name_or_text: &'a str,
+    /// Empty for text.
+    tag: &'a str,
+    text: &'a str,
+    /// Its part of `Outline::attributes`.
+    attributes: Range<usize>,
     parent: usize,
     /// The index after its last descendant.
     end: usize,
+    is_block: bool,
+    hints: OnceCell<Hints>,
 }
 
 /// How much is inside a node. Text is counted in characters, without spaces.
@@ -56,8 +66,13 @@ impl Sub for Amount {
 impl<'a> Outline<'a> {
     pub fn of(html: &'a Html) -> Result<Self, TooComplex> {
         let size = html.tree.nodes().len();
-        let mut outline =
-            Self { entries: Vec::with_capacity(size), counts: Vec::with_capacity(size), emptied: Vec::new() };
+        let mut outline = Self {
+            entries: Vec::with_capacity(size),
+            attributes: Vec::with_capacity(size),
+            elements: Vec::with_capacity(size / 2),
+            counts: Vec::with_capacity(size + 1),
+            emptied: Vec::new(),
+        };
         let mut count = Amount::default();
         // Each open element's index, and whether it is, or is in, a link.
         let mut open: Vec<(usize, bool)> = Vec::new();
@@ -68,19 +83,21 @@ impl<'a> Outline<'a> {
             match edge {
                 Edge::Open(node) if unseen.is_none() => match node.value() {
                     scraper::Node::Text(text) => {
-                        outline
-                            .push(Entry { element: None, name_or_text: text, parent, end: index + 1 }, count);
+                        outline.push(Entry { text, parent, end: index + 1, ..Entry::default() }, count);
                         let length = visible_length(text);
                         count.text += length;
                         count.prose += if in_link { 0 } else { length };
                     }
                     scraper::Node::Element(_) if open.len() > MAX_DEPTH => return Err(TooComplex::Depth),
                     scraper::Node::Element(element) => {
-                        let name = element.name();
+                        let (name, first) = (element.name(), outline.attributes.len());
+                        outline.attributes.extend(element.attrs());
+                        let (attributes, is_block) = (first..outline.attributes.len(), is_block(name));
                         outline.push(
-                            Entry { element: Some(element), name_or_text: name, parent, end: 0 },
+                            Entry { tag: name, attributes, parent, is_block, ..Entry::default() },
                             count,
                         );
+                        outline.elements.push(index);
                         let node_here = outline.node(index);
                         let is_link = name == "a" && node_here.attr("href").is_some();
                         count.links += usize::from(is_link);
@@ -120,13 +137,15 @@ impl<'a> Outline<'a> {
     }
 
     pub fn elements(&self) -> impl Iterator<Item = Node<'_>> {
-        self.root().subtree().filter(|node| node.text().is_none())
+        self.elements.iter().map(|&index| self.node(index))
     }
 }
 
 fn visible_length(text: &str) -> usize {
     if text.is_ascii() {
-        text.bytes().filter(|&byte| byte > b' ').count()
+        // Counts that fit in a byte are added many at a time.
+        let count = |part: &[u8]| part.iter().map(|&byte| u8::from(byte > b' ')).fold(0, u8::wrapping_add);
+        text.as_bytes().chunks(128).map(|part| usize::from(count(part))).sum()
     } else {
         text.chars().filter(|character| !character.is_whitespace()).count()
     }
@@ -148,5 +167,54 @@ fn hides_its_insides(name: &str) -> bool {
             | "audio"
             | "canvas"
             | "rp"
+    )
+}
+
+fn is_block(name: &str) -> bool {
+    matches!(
+        name,
+        "div"
+            | "p"
+            | "li"
+            | "ul"
+            | "ol"
+            | "menu"
+            | "dl"
+            | "dt"
+            | "dd"
+            | "h1"
+            | "h2"
+            | "h3"
+            | "h4"
+            | "h5"
+            | "h6"
+            | "hgroup"
+            | "section"
+            | "article"
+            | "aside"
+            | "nav"
+            | "main"
+            | "header"
+            | "footer"
+            | "address"
+            | "blockquote"
+            | "pre"
+            | "hr"
+            | "figure"
+            | "figcaption"
+            | "details"
+            | "summary"
+            | "dialog"
+            | "form"
+            | "fieldset"
+            | "legend"
+            | "center"
+            | "table"
+            | "caption"
+            | "tr"
+            | "td"
+            | "th"
+            | "noscript"
+            | "search"
     )
 }

@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::address::resolve;
-use super::names::{Hint, Hints};
+use super::names::Hint;
 use super::outline::Node;
 
 const ONWARD: &[&str] =
@@ -13,7 +13,7 @@ const MORE: &[&str] = &["load more", "show more", "view more results", "see more
 /// Whether a link or button that is called `name` leads to a later part of the list that it stands with.
 pub fn is_pager(node: Node, name: &str) -> bool {
     let words = plain_words(name);
-    let is_in_pager = || node.ancestors().take(4).any(|outer| Hints::of(outer).has(Hint::Pager));
+    let is_in_pager = || node.ancestors().take(4).any(|outer| outer.hints().has(Hint::Pager));
     let is_a_number =
         || words.trim_start_matches("go to ").trim_start_matches("page ").parse::<u32>().is_ok();
     let is_an_arrow = || matches!(name, ">" | ">>" | "›" | "»" | "→");

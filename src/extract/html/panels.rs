@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
-use super::names::{Hint, Hints};
+use super::names::Hint;
 use super::outline::{Node, Outline};
 
 /// The most text that the title of a panel has.
@@ -80,7 +80,7 @@ impl<'a> Panels<'a> {
         let is_a_title = |title: Node| {
             title.heading_level().is_some_and(|level| level > 1)
                 || title.tag() == "dt"
-                || Hints::of(title).has(Hint::Title)
+                || title.hints().has(Hint::Title)
         };
         let says_more =
             |button: Node| is_pressed(button) && button.excerpt(30).to_ascii_lowercase().contains("more");
@@ -94,14 +94,14 @@ impl<'a> Panels<'a> {
     fn is_one_of_a_set(&self, node: Node) -> bool {
         let is_own_class =
             node.first_class().is_some_and(|class| !class.contains("hid") && !class.contains("none"));
-        node.ancestors().take(2).any(|outer| Hints::of(outer).has(Hint::Folding))
+        node.ancestors().take(2).any(|outer| outer.hints().has(Hint::Folding))
             && node.parent().is_some_and(|outer| outer.children().take(20).all(|child| child.tag() != "p"))
             || self.has_scripts && is_own_class && node.neighbours().any(|other| other.is_like(node))
     }
 }
 
 fn is_named_as_panel(node: Node) -> bool {
-    Hints::of(node).has(Hint::Folding)
+    node.hints().has(Hint::Folding)
 }
 
 /// Whether it is, or is little more than, something to press.

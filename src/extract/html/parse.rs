@@ -1,17 +1,18 @@
 //! Parses a page into scraper's tree, and stops early when it passes the limits.
 
-use ego_tree::NodeId;
-use html5ever::TokenizerResult;
-use html5ever::tokenizer::{BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer};
+use html5ever::tokenizer::states::RawKind;
+use html5ever::tokenizer::{Token, TokenSink, TokenSinkResult};
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts, TreeSink};
+use html5gum::State;
 use scraper::{Html, HtmlTreeSink};
 
 use super::compose::compose;
-use crate::markup;
+use crate::markup::tokens::{end_tag, tokenizer};
 
 /// The tree builder's time grows with the square of the depth. Browsers stop nesting at 512.
 pub const MAX_DEPTH: usize = 1000;
 const MAX_NODES: usize = 2_000_000;
+const TOKENS_BETWEEN_CHECKS: usize = 256;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TooComplex {
@@ -25,15 +26,34 @@ pub enum TooComplex {
 pub fn parse(source: &str) -> Result<Html, TooComplex> {
     let options = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
     let builder = TreeBuilder::new(HtmlTreeSink::new(Html::new_document()), options);
-    let tokenizer = Tokenizer::new(Lenient(builder), Default::default());
-    let input = BufferQueue::default();
-    for chunk in markup::chunks(source) {
-        input.push_back(chunk.into());
-        while !matches!(tokenizer.feed(&input), TokenizerResult::Done) {}
-        check_limits(&tokenizer.sink.0.sink.0.borrow())?;
+    let mut tokens = tokenizer(source, Some(source.into()), || {
+        builder.adjusted_current_node_present_but_not_in_html_namespace()
+    });
+    let mut count = 0;
+    while let Some(Ok(token)) = tokens.next() {
+        let self_closed = match &token {
+            Token::TagToken(tag) if tag.self_closing => Some(tag.name.clone()),
+            _ => None,
+        };
+        match (builder.process_token(token, 1), self_closed) {
+            // The slash in `<iframe/>` and `<script/>` is honoured, as in XHTML. In HTML the rest of the page is lost.
+            (TokenSinkResult::RawData(_), Some(name)) => {
+                drop(builder.process_token(Token::TagToken(end_tag(name)), 1))
+            }
+            (TokenSinkResult::RawData(RawKind::Rcdata), _) => tokens.set_state(State::RcData),
+            (TokenSinkResult::RawData(RawKind::Rawtext), _) => tokens.set_state(State::RawText),
+            (TokenSinkResult::RawData(_), _) => tokens.set_state(State::ScriptData),
+            (TokenSinkResult::Plaintext, _) => tokens.set_state(State::PlainText),
+            _ => {}
+        }
+        count += 1;
+        if count % TOKENS_BETWEEN_CHECKS == 0 {
+            check_limits(&builder.sink.0.borrow())?;
+        }
     }
-    tokenizer.end();
-    let mut html = tokenizer.sink.0.sink.finish();
+    let _ = builder.process_token(Token::EOFToken, 1);
+    builder.end();
+    let mut html = builder.sink.finish();
     compose(&mut html.tree);
     Ok(html)
 }
@@ -46,33 +66,5 @@ fn check_limits(so_far: &Html) -> Result<(), TooComplex> {
         Err(TooComplex::Depth)
     } else {
         Ok(())
-    }
-}
-
-/// Honours the slash in `<iframe/>` and `<script/>`, as XHTML does. In HTML the rest of the page is lost.
-struct Lenient(TreeBuilder<NodeId, HtmlTreeSink>);
-
-impl TokenSink for Lenient {
-    type Handle = NodeId;
-
-    fn process_token(&self, token: Token, line: u64) -> TokenSinkResult<NodeId> {
-        let end = match &token {
-            Token::TagToken(tag) if tag.self_closing => {
-                Some(Tag { kind: TagKind::EndTag, name: tag.name.clone(), attrs: Vec::new(), ..*tag })
-            }
-            _ => None,
-        };
-        match (self.0.process_token(token, line), end) {
-            (TokenSinkResult::RawData(_), Some(end)) => self.0.process_token(Token::TagToken(end), line),
-            (result, _) => result,
-        }
-    }
-
-    fn end(&self) {
-        self.0.end();
-    }
-
-    fn adjusted_current_node_present_but_not_in_html_namespace(&self) -> bool {
-        self.0.adjusted_current_node_present_but_not_in_html_namespace()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Page;
 use super::head::LONGEST_TITLE;
-use super::names::{Hint, Hints};
+use super::names::Hint;
 use super::outline::Node;
 use super::tabs::Tabs;
 use crate::extract::Region;
@@ -83,7 +83,7 @@ fn title_level(node: Node) -> Option<usize> {
             || node.attr("aria-expanded").is_some()
             || node.attr_has("role", "heading")
             || is_all_bold()
-            || Hints::of(node).has(Hint::Folding) && Hints::of(node).has(Hint::Title)
+            || node.hints().has(Hint::Folding) && node.hints().has(Hint::Title)
     };
     let inner_heading = || {
         node.subtree()

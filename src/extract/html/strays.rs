@@ -2,7 +2,7 @@
 
 use super::furniture::is_aside;
 use super::links::lists_files_or_contacts;
-use super::names::{Hint, Hints};
+use super::names::Hint;
 use super::outline::{Node, Outline};
 use super::widgets::{is_about_cookies, makes_a_statement};
 
@@ -22,7 +22,7 @@ pub fn with_mains<'a>(mains: &[Node<'a>], heading: Option<Node>) -> Vec<Node<'a>
     let main_text: usize = mains.iter().map(|main| main.amount().text).sum();
     let start = heading.map_or(first.index, |heading| heading.index.min(first.index));
     let belongs = |node: &Node| {
-        let is_beside = || is_aside(*node) || Hints::of(*node).has(Hint::Sidebar);
+        let is_beside = || is_aside(*node) || node.hints().has(Hint::Sidebar);
         let is_a_box_of_needs = node.index > last.index
             && node.amount().links > 0
             && is_beside()

@@ -121,10 +121,9 @@ fn in_attributes(node: Node, base: &Url) -> Option<Target> {
     };
     node.attrs().find_map(|(name, value)| {
         // Flip books keep their document in `source`, and htmx its address in `hx-get`.
-        let name = name
-            .strip_prefix("data-")
-            .or(["source", "hx-get"].contains(&name).then_some(name))?
-            .replace(['-', '_'], "");
+        let name = name.strip_prefix("data-").or(["source", "hx-get"].contains(&name).then_some(name))?;
+        // Most such values are names and numbers, which are no address.
+        let name = value.contains(['/', '.', '?', '{']).then(|| name.replace(['-', '_'], ""))?;
         if value.starts_with(['{', '[']) {
             if let Some(document) = scripts::documents(value).next() {
                 return Target::at(base, &document).map(Target::viewed);

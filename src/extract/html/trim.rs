@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 
 use super::head::Head;
 use super::links;
-use super::names::{Hint, Hints};
+use super::names::Hint;
 use super::outline::{Node, Outline};
 pub use blocks::Block;
 use extras::{Extra, Found};
@@ -233,7 +233,7 @@ impl<'a> Trimmer<'a> {
 /// Whether a box after the last passage is small print, or a note on the writer.
 fn signs_off(node: Node) -> bool {
     let is_a_biography = || node.amount().text < 1000 && phrases::BIOGRAPHY.is_match(&node.excerpt(250));
-    node.is_block() && (Hints::of(node).has(Hint::SmallPrint) || is_a_biography())
+    node.is_block() && (node.hints().has(Hint::SmallPrint) || is_a_biography())
 }
 
 fn is_of_news(node: Node) -> bool {
@@ -249,5 +249,5 @@ fn is_of_news(node: Node) -> bool {
 
 fn is_structured(node: Node) -> bool {
     matches!(node.tag(), "table" | "details" | "dl" | "address")
-        || node.is_block() && Hints::of(node).has(Hint::Folding) && !Hints::of(node).has(Hint::Variant)
+        || node.is_block() && node.hints().has(Hint::Folding) && !node.hints().has(Hint::Variant)
 }

@@ -1,5 +1,8 @@
 //! What a visitor can open from a page, and a crawler that sends only GET requests cannot.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use rustc_hash::FxHashSet;
 
 use super::links::{name, with_surroundings};
@@ -11,16 +14,10 @@ use crate::extract::{Barrier, Region, Unreachable};
 /// Enough to tell a person what is missing.
 const MOST: usize = 100;
 /// The classes of the boxes that document viewers fill.
-const VIEWER_CLASSES: &[&str] = &[
-    "flipbook",
-    "flip-book",
-    "_df_book",
-    "_df_button",
-    "pdfemb-viewer",
-    "pdf-viewer",
-    "pdfviewer",
-    "issuuembed",
-];
+static VIEWER_CLASS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("flip-?book|_df_book|_df_button|pdfemb-viewer|pdf-?viewer|issuuembed")
+        .expect("a valid pattern")
+});
 
 pub fn unreachable(page: &Page) -> Vec<Unreachable> {
     let base = &page.head.base;
@@ -30,7 +27,7 @@ pub fn unreachable(page: &Page) -> Vec<Unreachable> {
         .filter(|node| node.tag() == "script")
         .any(|script| !targets(script, base).is_empty());
     let is_addressless_viewer = |node: Node| {
-        let is_viewer = |class: &str| VIEWER_CLASSES.iter().any(|known| class.contains(known));
+        let is_viewer = |class: &str| VIEWER_CLASS.is_match(class);
         !has_viewed_document
             && node.attr("class").is_some_and(is_viewer)
             && node.subtree().take(50).all(|inner| targets(inner, base).is_empty())

@@ -56,7 +56,8 @@ pub fn unwrapped_word(word: &str) -> Cow<'_, str> {
         let url = Url::parse(address).ok().filter(is_safe_link)?;
         Some(format!("{}{}{}", &word[..start], unwrapped(url), &word[start + address.len()..]))
     };
-    let start = word.contains("safelinks").then(|| word.rfind("https://")).flatten();
+    let is_wrapped = word.len() > "https://safelinks".len() && word.contains("safelinks");
+    let start = is_wrapped.then(|| word.rfind("https://")).flatten();
     start.and_then(unwrap).map_or(word.into(), Cow::Owned)
 }
 
@@ -68,6 +69,7 @@ fn is_safe_link(url: &Url) -> bool {
 
 /// The document that pdf.js, ViewerJS, a flip book, or Google's or Office's viewer is asked to show.
 pub fn viewed_document(viewer: &Url) -> Option<Url> {
+    viewer.query().or(viewer.fragment())?;
     let path = viewer.path().to_ascii_lowercase();
     let is_in = |folders: &[&str]| folders.iter().any(|folder| path.contains(folder));
     let is_a_service =

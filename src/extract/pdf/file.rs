@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
 
-use flate2::{Decompress, FlushDecompress, Status};
+use libdeflater::{DecompressionError, Decompressor};
 use lopdf::xref::{XrefEntry, XrefRecovery};
 use lopdf::{DecompressError, Dictionary, Document, LoadOptions, Object, ObjectId, Stream};
 use rustc_hash::FxHashMap;
@@ -16,6 +16,8 @@ use super::decrypt::{decrypt, with_key_hidden};
 use super::packed::Packed;
 
 pub const STREAM_LIMIT_MB: usize = 128;
+/// Few streams of real files grow by more than this.
+const USUAL_INFLATION: usize = 16;
 
 pub struct File {
     document: Document,
@@ -23,7 +25,7 @@ pub struct File {
     /// Object streams by number, inflated when first needed.
     packed: FxHashMap<u32, OnceCell<Option<Packed>>>,
     /// Setting one up for each small stream would cost more than inflating it.
-    inflater: RefCell<Decompress>,
+    inflater: RefCell<Decompressor>,
     /// A stream was over the limit. Look-ups cannot fail, so `check` reports it afterwards.
     over_limit: Cell<bool>,
     /// A stream was missing or corrupt since `take_damage` was last called.
@@ -83,7 +85,7 @@ impl File {
         }
         let packed = document.objects.iter().filter(|(_, object)| wrapped_stream(object).is_some());
         let packed = packed.map(|(id, _)| (id.0, OnceCell::new())).collect();
-        let inflater = RefCell::new(Decompress::new(true));
+        let inflater = RefCell::new(Decompressor::new());
         Ok(Self {
             document,
             was_decrypted,
@@ -206,12 +208,12 @@ impl File {
         // lopdf gives what it can of a corrupt stream without saying so, and the reader should be told.
         if self.name(&stream.dict, b"Filter") == Some(b"FlateDecode") && !stream.dict.has(b"DecodeParms") {
             match self.inflate(&stream.content, limit) {
-                Some(content) if content.len() <= limit => return content.into(),
-                Some(_) => {
+                Ok(content) => return content.into(),
+                Err(DecompressionError::InsufficientSpace) => {
                     self.over_limit.set(true);
                     return Cow::default();
                 }
-                None => self.note_damage(),
+                Err(DecompressionError::BadData) => self.note_damage(),
             }
         }
         let content = stream.decompressed_content_with_limit(limit).unwrap_or_else(|error| {
@@ -221,18 +223,18 @@ impl File {
         content.into()
     }
 
-    /// Stops soon after `limit`. Gives `None` for a stream that is corrupt or cut short.
-    fn inflate(&self, deflated: &[u8], limit: usize) -> Option<Vec<u8>> {
-        let mut inflater = self.inflater.borrow_mut();
-        inflater.reset(true);
-        let mut content = Vec::with_capacity(limit.min(deflated.len() * 8));
+    /// libdeflate needs room for the whole stream, which few say the size of.
+    fn inflate(&self, deflated: &[u8], limit: usize) -> Result<Vec<u8>, DecompressionError> {
+        let mut room = deflated.len() * USUAL_INFLATION;
         loop {
-            let rest = deflated.get(inflater.total_in() as usize..)?;
-            match inflater.decompress_vec(rest, &mut content, FlushDecompress::None).ok()? {
-                Status::StreamEnd => return Some(content),
-                _ if content.len() > limit => return Some(content),
-                _ if content.len() < content.capacity() => return None,
-                _ => content.reserve_exact(content.len().min(limit + 1 - content.len())),
+            let mut content = vec![0; room.min(limit)];
+            match self.inflater.borrow_mut().zlib_decompress(deflated, &mut content) {
+                Ok(length) => {
+                    content.truncate(length);
+                    return Ok(content);
+                }
+                Err(DecompressionError::InsufficientSpace) if room < limit => room *= 4,
+                Err(error) => return Err(error),
             }
         }
     }

@@ -42,7 +42,7 @@ impl Monitor {
         let token = monitor::ownership_token(&cx.store.secret()?, &home.url);
         let is_proved = Self::shows(walk, examiner, &token, home).await?;
         self.unproved_token = (!is_proved).then_some(token);
-        self.listed = Self::listed_pages(walk, &records, &starts)?;
+        self.listed = Self::listed_pages(walk, &records, &starts).await?;
 
         // Those watched already come first, so that the same pages are compared, and each has a last check.
         let host = HostPattern::of(&home.url);
@@ -85,12 +85,12 @@ impl Monitor {
 
     /// What the sitemap lists. Without one, what the start pages link to, and watched pages that are still linked.
     /// A sitemap that comes or goes changes nothing for the pages that are watched.
-    fn listed_pages(walk: &Walk, records: &[Record], starts: &[&Record]) -> Result<HashSet<UrlId>> {
+    async fn listed_pages(walk: &Walk<'_>, records: &[Record], starts: &[&Record]) -> Result<HashSet<UrlId>> {
         let cx = walk.cx;
         let in_sitemap = records.iter().filter(|record| record.found.in_sitemap);
         let mut listed: HashSet<_> = in_sitemap.map(|record| record.id).collect();
         let (has_sitemap, linked) =
-            (!listed.is_empty(), stock::reach(cx, &walk.discovery, records, AwayLinks::Stand)?);
+            (!listed.is_empty(), stock::reach(walk, records, &cx.load_links().await?, AwayLinks::Stand));
         if !has_sitemap {
             listed.extend(
                 records

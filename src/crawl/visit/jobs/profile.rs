@@ -23,7 +23,7 @@ pub(super) async fn check_pages(walk: &mut Walk<'_>) -> Result<()> {
     let mut taken: HashMap<Topic, usize> = HashMap::new();
     while walk.has_start_answered()? && walk.fetcher.pass.gets_left != Some(0) {
         let records = cx.records()?;
-        let linked = stock::reach(cx, &walk.discovery, &records, AwayLinks::Stand)?;
+        let linked = stock::reach(walk, &records, &cx.load_links().await?, AwayLinks::Stand);
         let is_chosen =
             |record: &Record| walk.chosen.as_ref().is_some_and(|chosen| chosen.contains(&record.id));
         let kept = records

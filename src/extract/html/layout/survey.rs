@@ -4,14 +4,14 @@ use super::Layout;
 use crate::extract::Region;
 use crate::extract::html::furniture::{self, Position, is_breadcrumb, is_mostly_links};
 use crate::extract::html::head::{Head, LONGEST_TITLE};
-use crate::extract::html::names::{Hint, Hints};
+use crate::extract::html::names::Hint;
 use crate::extract::html::outline::{Node, Outline};
 use crate::extract::html::{strays, widgets};
 
 /// The `<h1>` that heads this page, as opposed to the site's logo or a banner.
 fn page_heading<'a>(outline: &'a Outline, head: &Head, mains: &[Node]) -> Option<Node<'a>> {
     let is_furniture = |outer: Node| {
-        let hints = Hints::of(outer);
+        let hints = outer.hints();
         let is_the_bulk =
             outer.amount().prose > 300 && outer.amount().prose * 2 > outline.root().amount().prose;
         !is_the_bulk
@@ -74,7 +74,7 @@ impl<'a> Survey<'a> {
             if inherited != Region::Breadcrumb
                 && node.amount().links > 0
                 && node.is_block()
-                && is_breadcrumb(node, Hints::of(node))
+                && is_breadcrumb(node, node.hints())
             {
                 self.mark(node, Region::Breadcrumb);
             }

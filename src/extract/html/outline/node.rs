@@ -4,6 +4,7 @@ use ego_tree::NodeRef;
 use scraper::ElementRef;
 
 use super::{Amount, Entry, Outline};
+use crate::extract::html::names::Hints;
 
 /// An element or a piece of text.
 #[derive(Clone, Copy)]
@@ -20,21 +21,25 @@ impl<'a> Node<'a> {
 
     /// The element's name. Empty for text.
     pub fn tag(self) -> &'a str {
-        self.entry().element.map_or("", |_| self.entry().name_or_text)
+        self.entry().tag
     }
 
     pub fn text(self) -> Option<&'a str> {
-        self.entry().element.is_none().then(|| self.entry().name_or_text)
+        self.tag().is_empty().then(|| self.entry().text)
     }
 
     pub fn attrs(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let attrs = self.entry().element.map_or(&[][..], |element| &element.attrs);
-        attrs.iter().map(|(name, value)| (&*name.local, &**value))
+        self.outline.attributes[self.entry().attributes.clone()].iter().copied()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn attr(self, name: &str) -> Option<&'a str> {
-        self.entry().element?.attrs.iter().find(|(found, _)| &*found.local == name).map(|(_, value)| &**value)
+        self.attrs().find(|(found, _)| *found == name).map(|(_, value)| value)
+    }
+
+    /// What its class, id and label hint at.
+    pub fn hints(self) -> Hints {
+        *self.entry().hints.get_or_init(|| Hints::of(self))
     }
 
     /// Whether an attribute has this word among its words, in any case.
@@ -82,52 +87,7 @@ impl<'a> Node<'a> {
 
     /// Whether it stands apart from the text on either side.
     pub fn is_block(self) -> bool {
-        matches!(
-            self.tag(),
-            "div"
-                | "p"
-                | "li"
-                | "ul"
-                | "ol"
-                | "menu"
-                | "dl"
-                | "dt"
-                | "dd"
-                | "h1"
-                | "h2"
-                | "h3"
-                | "h4"
-                | "h5"
-                | "h6"
-                | "hgroup"
-                | "section"
-                | "article"
-                | "aside"
-                | "nav"
-                | "main"
-                | "header"
-                | "footer"
-                | "address"
-                | "blockquote"
-                | "pre"
-                | "hr"
-                | "figure"
-                | "figcaption"
-                | "details"
-                | "summary"
-                | "dialog"
-                | "form"
-                | "fieldset"
-                | "legend"
-                | "center"
-                | "table"
-                | "caption"
-                | "tr"
-                | "td"
-                | "th"
-                | "noscript"
-                | "search"
-        )
+        self.entry().is_block
     }
 
     /// Whether it is a button or a form field.

@@ -1,6 +1,6 @@
 //! Tells the controls that only act from those that are the titles of panels.
 
-use crate::extract::html::names::{Hint, Hints};
+use crate::extract::html::names::Hint;
 use crate::extract::html::outline::Node;
 
 const LONGEST_COMMAND: usize = 30;
@@ -9,7 +9,7 @@ pub fn is_a_plain_button(button: Node) -> bool {
     let is_a_title = |node: Node| {
         node.heading_level().is_some()
             || matches!(node.tag(), "dt" | "li" | "th" | "td")
-            || Hints::of(node).has(Hint::Folding)
+            || node.hints().has(Hint::Folding)
     };
     let opens = |name: &str| {
         name.starts_with("aria-") && !matches!(name, "aria-label" | "aria-pressed" | "aria-disabled")
@@ -30,15 +30,12 @@ pub fn is_a_fields_label(label: Node) -> bool {
         label.filled_after().is_some_and(|next| next.is_block() && next.amount().controls == 0);
     label.ancestors().take(2).any(|outer| outer.amount().controls > 0)
         && !heads_a_panel
-        && !Hints::of(label).has(Hint::Folding)
+        && !label.hints().has(Hint::Folding)
 }
 
 /// Whether a dialog comes up unasked. One that a link opens has an id or a role on its outermost box.
 pub fn is_a_stray_dialog(dialog: Node) -> bool {
     dialog.is_block()
         && dialog.attr("id").or(dialog.attr("role")).is_none()
-        && !dialog
-            .ancestors()
-            .take(4)
-            .any(|outer| Hints::of(outer).has(Hint::Dialog) && outer.tag() != "body")
+        && !dialog.ancestors().take(4).any(|outer| outer.hints().has(Hint::Dialog) && outer.tag() != "body")
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Trimmer;
 use super::tally::Tally;
-use crate::extract::html::names::{Hint, Hints};
+use crate::extract::html::names::Hint;
 use crate::extract::html::outline::Node;
 use crate::extract::html::table;
 
@@ -73,19 +73,17 @@ impl Trimmer<'_> {
 
 fn is_a_variant(node: Node) -> bool {
     is_unspoken(node)
-        || std::iter::once(node)
-            .chain(node.ancestors().take(5))
-            .any(|outer| Hints::of(outer).has(Hint::Variant))
+        || std::iter::once(node).chain(node.ancestors().take(5)).any(|outer| outer.hints().has(Hint::Variant))
 }
 
 /// Pages keep their copies from screen readers, but also their shut panels.
 fn is_unspoken(node: Node) -> bool {
-    node.attr_has("aria-hidden", "true") && !Hints::of(node).has(Hint::Folding) && node.attr("role").is_none()
+    node.attr_has("aria-hidden", "true") && !node.hints().has(Hint::Folding) && node.attr("role").is_none()
 }
 
 /// A cell or a tab's panel says something new under its own column or tab, whatever its words.
 fn is_known_by_its_place(node: Node) -> bool {
-    let hints = Hints::of(node);
+    let hints = node.hints();
     table::is_cell(node)
         || node.tag() == "tr"
         || node.attr_has("role", "tabpanel")

@@ -32,7 +32,7 @@ pub type Found<'a> = Option<(Node<'a>, Extra)>;
 
 /// A box that is known by its element or its class.
 pub fn by_name<'a>(node: Node<'a>, tally: &Tally) -> Found<'a> {
-    let (weight, hints) = (tally.within(node), Hints::of(node));
+    let (weight, hints) = (tally.within(node), node.hints());
     // Comments can be longer than what they are about.
     if hints.has(Hint::Comments) && tally.before(node.index).running > 400 && is_a_thread(node, tally) {
         return Some((node, Extra::Closing));
@@ -135,7 +135,7 @@ fn is_inset(node: Node, hints: Hints, tally: &Tally) -> bool {
 
 /// A button that sells something, with the few words of its pitch if that comes late in the page.
 pub fn by_sales_button<'a>(button: Node<'a>, tally: &Tally) -> Found<'a> {
-    let is_styled = |node: Node| node.tag() == "button" || Hints::of(node).has(Hint::Button);
+    let is_styled = |node: Node| node.tag() == "button" || node.hints().has(Hint::Button);
     let sells = matches!(button.tag(), "a" | "button")
         && button.amount().text <= 50
         && says(button, &SALES)

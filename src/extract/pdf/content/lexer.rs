@@ -8,8 +8,10 @@ pub enum Token<'a> {
     Number(f32),
     /// As written, without its slash. See `unescape_name`.
     Name(&'a [u8]),
-    /// As written, without its brackets. See `Token::string`.
+    /// Strings as written, without their brackets. See `Token::string`.
     Literal(&'a [u8]),
+    /// A literal with a backslash in it.
+    Escaped(&'a [u8]),
     Hex(&'a [u8]),
     Operator(&'a [u8]),
 }
@@ -23,8 +25,8 @@ impl<'a> Token<'a> {
     {
         buffer.clear();
         match self {
-            Self::Literal(written) if written.iter().all(|&byte| byte != b'\\') => return Some(written),
-            Self::Literal(written) => unescape_literal(written, buffer),
+            Self::Literal(written) => return Some(written),
+            Self::Escaped(written) => unescape_literal(written, buffer),
             Self::Hex(written) => {
                 let mut digits = written.iter().filter_map(|&digit| hex_digit(digit));
                 while let Some(high) = digits.next() {
@@ -79,19 +81,20 @@ impl<'a> Lexer<'a> {
 
     /// Takes the closing bracket too.
     #[inline(always)]
-    fn literal(&mut self) -> &'a [u8] {
-        let (whole, mut depth) = (self.rest, 0_usize);
-        while let [byte, after @ ..] = self.rest {
+    fn literal(&mut self) -> Token<'a> {
+        let (whole, mut depth, mut has_escapes) = (self.rest, 0_usize, false);
+        let written = loop {
+            self.take_until(|byte| IS_SPECIAL_IN_STRINGS[usize::from(byte)]);
+            let [byte, after @ ..] = self.rest else { break whole };
             self.rest = after;
             match byte {
-                b')' if depth == 0 => return &whole[..whole.len() - after.len() - 1],
+                b')' if depth == 0 => break &whole[..whole.len() - after.len() - 1],
                 b')' => depth -= 1,
                 b'(' => depth += 1,
-                b'\\' => self.rest = after.get(1..).unwrap_or_default(),
-                _ => {}
+                _ => (has_escapes, self.rest) = (true, after.get(1..).unwrap_or_default()),
             }
-        }
-        whole
+        };
+        if has_escapes { Token::Escaped(written) } else { Token::Literal(written) }
     }
 
     /// Appends the digits that come next to a number. One too large for any page wraps round.
@@ -132,7 +135,7 @@ impl<'a> Iterator for Lexer<'a> {
             }
             if first == b'(' {
                 self.rest = after;
-                return Some(Token::Literal(self.literal()));
+                return Some(self.literal());
             }
             if matches!(first, b'-' | b'+') {
                 let is_negative =
@@ -177,6 +180,12 @@ const IS_SKIPPED: [bool; 256] = {
     let mut table = ENDS_WORD;
     (table[b'(' as usize], table[b'<' as usize]) = (false, false);
     (table[b'/' as usize], table[b'%' as usize]) = (false, false);
+    table
+};
+
+const IS_SPECIAL_IN_STRINGS: [bool; 256] = {
+    let mut table = [false; 256];
+    (table[b'(' as usize], table[b')' as usize], table[b'\\' as usize]) = (true, true, true);
     table
 };
 
@@ -273,7 +282,7 @@ mod tests {
     #[test]
     fn escapes_and_inline_images_follow_the_standard() {
         assert_eq!(
-            Token::Literal(b"\\101\\60\\0613\\\r\nz\\q").string(&mut Vec::new()),
+            Token::Escaped(b"\\101\\60\\0613\\\r\nz\\q").string(&mut Vec::new()),
             Some(&b"A013zq"[..])
         );
         let mut lexer = Lexer::new(b" (\x01 EI \xfe\xff\nEI Q");

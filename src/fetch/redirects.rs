@@ -1,0 +1,55 @@
+//! A chain of redirects. Each hop is a request of its own, which the caller sends through the gate.
+
+use url::Url;
+
+use crate::config::Conduct;
+
+/// The addresses that have been asked for, in order.
+pub struct Redirects {
+    asked: Vec<Url>,
+    most: usize,
+}
+
+/// Why a chain is not followed further.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Endless {
+    #[error("it redirects until a cookie is sent back, and we keep no cookies")]
+    WantsCookie,
+    #[error("its redirects go round in a loop")]
+    Loop,
+    #[error("it redirects more than {0} times")]
+    TooLong(usize),
+}
+
+impl Redirects {
+    /// How many redirects a page or a document may have.
+    pub const OF_A_PAGE: usize = Conduct::MOST_REDIRECTS;
+    /// And any other file. RFC 9309 asks for five on robots.txt.
+    pub const OF_A_RESOURCE: usize = 5;
+
+    pub fn new(first: Url, most: usize) -> Self {
+        Self { asked: vec![first], most }
+    }
+
+    pub fn first(&self) -> &Url {
+        &self.asked[0]
+    }
+
+    /// The address to ask for now.
+    pub fn last(&self) -> &Url {
+        &self.asked[self.asked.len() - 1]
+    }
+
+    /// `sets_cookie` is whether the redirect came with a cookie.
+    pub fn follow(&mut self, to: Url, sets_cookie: bool) -> Result<(), Endless> {
+        let why = match () {
+            () if self.asked.contains(&to) => Endless::Loop,
+            () if self.asked.len() > self.most => Endless::TooLong(self.most),
+            () => {
+                self.asked.push(to);
+                return Ok(());
+            }
+        };
+        Err(if sets_cookie { Endless::WantsCookie } else { why })
+    }
+}

@@ -30,6 +30,23 @@ pub const SCANS_A_MINUTE: u64 = 6;
 /// How long a scan's result answers a repeat.
 pub const SCAN_KEPT_FOR: Duration = MINUTE.saturating_mul(10);
 
+/// Why a scan may not start.
+#[derive(Debug, thiserror::Error)]
+pub enum ScanLimit {
+    #[error("{SCANS_AT_ONCE} scans of this site are running already. Try again in a moment")]
+    AtOnce,
+    #[error("this site has been scanned {SCANS_A_MINUTE} times in the last minute. Try again in a minute")]
+    AMinute,
+}
+
+impl ScanLimit {
+    /// The counts are of one site's scans.
+    pub fn reached_by(running: u64, in_last_minute: u64) -> Option<Self> {
+        let at_once = (running >= SCANS_AT_ONCE).then_some(Self::AtOnce);
+        at_once.or((in_last_minute >= SCANS_A_MINUTE).then_some(Self::AMinute))
+    }
+}
+
 const WEEK: Duration = DAY.saturating_mul(7);
 const MONTH: Duration = DAY.saturating_mul(30);
 /// A run reaches a site at a different time each night, and "every day" must not become every other.

@@ -86,7 +86,7 @@ fn explain_for(
         return Ok(None);
     }
     let memory = store.map(|store| store.site_memory(&site.id)).transpose()?.unwrap_or_default();
-    let scope = Scope::new(site, &memory.landings);
+    let scope = Scope::new(site, &memory.start_redirects);
     let spelling = scope.spelling(url.clone());
     let mut record = None;
     if let Some(store) = store {

@@ -28,7 +28,7 @@ pub(super) fn plan(
         let approach = Approach {
             start_urls: site.start.len() as u32,
             // Each origin has its robots.txt, and a redirect costs a request.
-            overhead: 1 + 2 * memory.landings.len() as u32,
+            overhead: 1 + 2 * memory.start_redirects.len() as u32,
             per_request: memory
                 .per_request
                 .unwrap_or_default()

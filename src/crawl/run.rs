@@ -64,7 +64,11 @@ async fn harvest(config: &Config, options: &Options, around: &Surroundings) -> R
         open_run(config, &allowlist, &store, options, selection(&allowlist, &sites), clock.now())?;
     let sites = due(&sites, Some(&store), options, clock.now())?;
     store.update_catalogue(&allowlist, &topic_words)?;
-    store.enrol(&allowlist, &sites, run.id, clock.now())?;
+    store.enrol(&allowlist, &sites, run.id)?;
+    // What nobody checks must not be served as current, but a slip in the allowlist is given time to be mended.
+    for site in store.unlisted_sites(clock.now() - LONGEST_WAIT)? {
+        store.retire_site(&site, Facts { run: run.id, now: clock.now() })?;
+    }
     store.apply_exclusions(&allowlist.exclusions, clock.now())?;
 
     let context = Context::new(config, &allowlist, &vocabulary, run.id, store.clone(), around)?;

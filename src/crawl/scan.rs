@@ -8,6 +8,7 @@ use url::Url;
 
 use super::{Result, gate_outside_a_run};
 use crate::conduct::terms::SCAN_PAGE_BYTES;
+use crate::conduct::terms::ScanLimit;
 use crate::config::{Allowlist, Config};
 use crate::extract::MediaType;
 use crate::fetch::{Answer, Budget, Network, Refusal, Response, ScanPass, Small, SmallRequests};
@@ -15,7 +16,7 @@ use crate::jobs::monitor::keyed_hash;
 use crate::jobs::preview::{EngineRules, Preview};
 use crate::jobs::scan::{Image, Observed, Scan};
 use crate::jobs::{Examined, Finding, Question, Rule};
-use crate::store::{ScanLimit, Store, Trouble};
+use crate::store::{Store, Trouble};
 use crate::time::{Clock, MINUTE};
 use crate::worker::Pool;
 

@@ -26,7 +26,7 @@ pub const VERSION: u32 = 3;
 pub enum Question {
     Audit(audit::WordList),
     Preview,
-    Profile(profile::Topic),
+    Profile(profile::PageKind),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -55,7 +55,7 @@ pub fn examine(question: &Question, body: &[u8], url: &Url, content_type: Option
         Ok(match question {
             Question::Audit(words) => Examined::Audit(audit::examine(&page, words)),
             Question::Preview => Examined::Preview(Box::new(preview::Preview::of(&page))),
-            Question::Profile(topic) => Examined::Profile(profile::Clues::of(&page, &tree, *topic)),
+            Question::Profile(page_kind) => Examined::Profile(profile::Clues::of(&page, &tree, *page_kind)),
         })
     };
     answer().unwrap_or_else(|refusal| Examined::Unreadable(refusal.to_string()))

@@ -56,6 +56,11 @@ impl Health {
     pub fn is_lost(self) -> bool {
         self <= Self::Down
     }
+
+    /// A site that goes from one kind of loss to another has been lost since the first.
+    pub fn continues(self, before: Self) -> bool {
+        self == before || (self.is_lost() && before.is_lost())
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -112,10 +117,20 @@ impl Diagnosis {
         }
         let of_start = |wanted: &[Sign]| {
             let start = starts().find(|start| wanted.contains(&verdict.sign(start.id)))?;
-            // The rest of the site answers, so a notice at this address is no outage.
-            let sign =
-                Some(verdict.sign(start.id)).filter(|sign| *sign != Sign::StandIn).unwrap_or(Sign::Missing);
-            Self::of_start(start, end_of(start, &by_id), sign)
+            let end = end_of(start, &by_id);
+            let is_guidance_beside_it = |record: &Record| {
+                record.is_live()
+                    && record.traits.mentions_send
+                    && record.check.trouble.is_none()
+                    && record.url.host() == end.url.host()
+            };
+            // The rest of the site answers, so a notice at this address is no outage, and no change of hands.
+            let sign = match verdict.sign(start.id) {
+                Sign::StandIn => Sign::Missing,
+                Sign::Strayed if !end.is_live() && records.iter().any(is_guidance_beside_it) => Sign::Missing,
+                sign => sign,
+            };
+            Self::of_start(start, end, sign)
         };
         if let Some(dead) = of_start(&[Sign::Missing, Sign::Elsewhere, Sign::Strayed, Sign::StandIn]) {
             return Some(dead);

@@ -111,20 +111,23 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(site: &'a Site, landings: &[Landing]) -> Self {
-        let is_current = |landing: &&Landing| {
-            site.start.iter().any(|start| canonical(start.clone()) == landing.start)
-                && names_host(site, &landing.end)
+    pub fn new(site: &'a Site, start_redirects: &[StartRedirect]) -> Self {
+        let is_current = |redirect: &&StartRedirect| {
+            site.start.iter().any(|start| canonical(start.clone()) == redirect.start)
+                && names_host(site, &redirect.end)
         };
-        let landings: Vec<&Landing> = landings.iter().filter(is_current).collect();
+        let start_redirects: Vec<&StartRedirect> = start_redirects.iter().filter(is_current).collect();
         let mut scope = Self {
             site,
-            redirect_ends: landings.iter().map(|landing| landing.end.clone()).collect(),
-            page_hosts: site.page_hosts().chain(landings.iter().map(|to| HostPattern::of(&to.end))).collect(),
+            redirect_ends: start_redirects.iter().map(|redirect| redirect.end.clone()).collect(),
+            page_hosts: site
+                .page_hosts()
+                .chain(start_redirects.iter().map(|to| HostPattern::of(&to.end)))
+                .collect(),
             sections: Vec::new(),
         };
         site.start.iter().for_each(|start| scope.open_section(start, start));
-        for Landing { start, end } in landings {
+        for StartRedirect { start, end } in start_redirects {
             scope.open_section(end, start);
             // A home page that redirects to /en/ is still a home page.
             if !is_home(start) {
@@ -206,7 +209,7 @@ impl<'a> Scope<'a> {
 
 /// A start URL that redirects, and where it ends.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Landing {
+pub struct StartRedirect {
     pub start: Url,
     pub end: Url,
 }

@@ -57,7 +57,7 @@ pub use purge::Holdings;
 pub use requests::{LoggedRequest, Route};
 pub use resources::{Compressed, Resource};
 pub use runs::{Delivery, Run, RunState, Totals};
-pub use scans::{LoggedScan, ScanLimit};
+pub use scans::LoggedScan;
 pub use schools::{Unseen, UnseenPage};
 pub use search::{Hit, MOST_COUNTED, Results};
 pub use sites::{SiteMemory, VisitRow};

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::values::Json;
 use super::{Result, Store};
-use crate::conduct::terms::{SCAN_KEPT_FOR, SCANS_A_MINUTE, SCANS_AT_ONCE};
+use crate::conduct::terms::{SCAN_KEPT_FOR, ScanLimit};
 use crate::config::host_name;
 use crate::jobs::scan::Scan;
 use crate::time::{DAY, MINUTE, Timestamp};
@@ -19,15 +19,6 @@ const LOGGED_FOR: Duration = DAY.saturating_mul(30);
 
 #[derive(Clone, Copy)]
 pub struct ScanId(i64);
-
-/// Why a scan may not start.
-#[derive(Debug, thiserror::Error)]
-pub enum ScanLimit {
-    #[error("{SCANS_AT_ONCE} scans of this site are running already. Try again in a moment")]
-    AtOnce,
-    #[error("this site has been scanned {SCANS_A_MINUTE} times in the last minute. Try again in a minute")]
-    AMinute,
-}
 
 pub struct LoggedScan {
     pub at: Timestamp,
@@ -58,11 +49,8 @@ impl Store {
                        FROM scan WHERE host = ? AND started_at > ?";
             let (running, recent): (u64, u64) =
                 self.one(sql, params![now - MINUTE, site_of(url), now - LONGEST_SCAN], |row| row.try_into())?;
-            if running >= SCANS_AT_ONCE {
-                return Ok(Err(ScanLimit::AtOnce));
-            }
-            if recent >= SCANS_A_MINUTE {
-                return Ok(Err(ScanLimit::AMinute));
+            if let Some(limit) = ScanLimit::reached_by(running, recent) {
+                return Ok(Err(limit));
             }
             let sql = "INSERT INTO scan (host, url, requester, started_at) VALUES (?, ?, ?, ?)";
             self.execute(sql, params![site_of(url), url, requester, now])?;

@@ -10,14 +10,14 @@ use crate::config::{Allowlist, Site};
 use crate::lifecycle::RunId;
 use crate::lifecycle::health::{Diagnosis, Health};
 use crate::lifecycle::{Departure, Event, Facts};
-use crate::plan::revisit::{LONGEST_WAIT, SiteHistory};
-use crate::scope::Landing;
+use crate::plan::revisit::SiteHistory;
+use crate::scope::StartRedirect;
 use crate::time::Timestamp;
 
 /// What earlier visits have learnt of a site.
 #[derive(Clone, Debug, Default)]
 pub struct SiteMemory {
-    pub landings: Vec<Landing>,
+    pub start_redirects: Vec<StartRedirect>,
     pub last_visited: Option<Timestamp>,
     pub per_request: Option<Duration>,
 }
@@ -31,7 +31,7 @@ pub struct VisitRow {
 
 impl Store {
     /// Brings the sites into line with the allowlist, and enters those of this run.
-    pub fn enrol(&self, allowlist: &Allowlist, in_run: &[&Site], run: RunId, now: Timestamp) -> Result<()> {
+    pub fn enrol(&self, allowlist: &Allowlist, in_run: &[&Site], run: RunId) -> Result<()> {
         self.write(|| {
             self.execute("UPDATE site SET is_listed = 0", [])?;
             for site @ Site { id, name, kind, job, .. } in &allowlist.sites {
@@ -50,36 +50,41 @@ impl Store {
                     params![run, site.start.len(), site.id],
                 )?;
             }
-            self.retire_unlisted_sites(run, now)
+            Ok(())
         })
     }
 
-    /// What nobody checks must not be served as current, but a slip in the allowlist is given time to be mended.
-    fn retire_unlisted_sites(&self, run: RunId, now: Timestamp) -> Result<()> {
+    /// The sites that have live URLs, though they are off the allowlist and have not been visited since `since`.
+    pub fn unlisted_sites(&self, since: Timestamp) -> Result<Vec<String>> {
         let sql = "SELECT id FROM site WHERE NOT is_listed AND pages + documents > 0 AND last_visited < ?";
-        for site in self.all(sql, [now - LONGEST_WAIT], |row| row.get::<_, String>(0))? {
+        self.all(sql, [since], |row| row.get(0))
+    }
+
+    /// Makes all of a site's URLs gone, as out of scope.
+    pub fn retire_site(&self, site: &str, facts: Facts) -> Result<()> {
+        self.write(|| {
             for id in
-                self.all("SELECT id FROM url WHERE site = ? AND state != 'gone'", [&site], |row| row.get(0))?
+                self.all("SELECT id FROM url WHERE site = ? AND state != 'gone'", [site], |row| row.get(0))?
             {
-                self.apply(id, Event::Left(Departure::OutOfScope), Facts { run, now })?;
+                self.apply(id, Event::Left(Departure::OutOfScope), facts)?;
             }
-            self.recount(&site)?;
-        }
-        Ok(())
+            self.recount(site)
+        })
     }
 
     pub fn site_memory(&self, site: &str) -> Result<SiteMemory> {
         let sql = "SELECT landings, last_visited, request_millis FROM site WHERE id = ?";
         let memory = self.optional(sql, [site], |row| {
-            let (Lenient(landings), last_visited, millis) = row.try_into()?;
+            let (Lenient(start_redirects), last_visited, millis) = row.try_into()?;
             let per_request = Option::map(millis, Duration::from_millis);
-            Ok(SiteMemory { landings: landings.unwrap_or_default(), last_visited, per_request })
+            Ok(SiteMemory { start_redirects: start_redirects.unwrap_or_default(), last_visited, per_request })
         });
         Ok(memory?.unwrap_or_default())
     }
 
-    pub fn save_landings(&self, site: &str, landings: &[Landing]) -> Result<()> {
-        self.execute("UPDATE site SET landings = ? WHERE id = ?", params![Json(landings), site]).map(drop)
+    pub fn save_start_redirects(&self, site: &str, start_redirects: &[StartRedirect]) -> Result<()> {
+        self.execute("UPDATE site SET landings = ? WHERE id = ?", params![Json(start_redirects), site])
+            .map(drop)
     }
 
     /// `per_request` is None if the visit was too short to time.
@@ -94,12 +99,8 @@ impl Store {
         self.one("SELECT health, health_since FROM site WHERE id = ?", [site], |row| row.try_into())
     }
 
-    /// A site that goes from one kind of loss to another has been lost since the first.
-    pub fn save_health(&self, site: &str, diagnosis: &Diagnosis, now: Timestamp) -> Result<()> {
-        let (before, since) = self.site_health(site)?;
-        let goes_on = before == diagnosis.health || (before.is_lost() && diagnosis.health.is_lost());
+    pub fn save_health(&self, site: &str, diagnosis: &Diagnosis, since: Timestamp) -> Result<()> {
         let sql = "UPDATE site SET health = ?, health_detail = ?, health_since = ? WHERE id = ?";
-        let since = since.filter(|_| goes_on).unwrap_or(now);
         self.execute(sql, params![diagnosis.health, diagnosis.detail, since, site]).map(drop)
     }
 

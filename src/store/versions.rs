@@ -114,7 +114,8 @@ impl Store {
     /// URLs with a version that an older extractor read, or that we failed to read whole.
     pub fn urls_to_read_again(&self, has_ocr: bool) -> Result<Vec<UrlId>> {
         let sql = format!(
-            "SELECT url FROM version WHERE extractor < ?1 UNION SELECT url FROM version WHERE shortfall IS NOT NULL AND {IS_OUTDATED}"
+            "SELECT url FROM version INDEXED BY version_by_extractor WHERE extractor < ?1
+             UNION SELECT url FROM version INDEXED BY version_unfinished WHERE shortfall IS NOT NULL AND {IS_OUTDATED}"
         );
         self.all(&sql, params![extract::VERSION, has_ocr, MOST_CRASHES], |row| row.get(0))
     }
@@ -204,7 +205,8 @@ impl Store {
     pub fn unread(&self) -> Result<u64> {
         let sql = "SELECT count(*) FROM (
                        SELECT id FROM url WHERE unread IS NOT NULL AND unread != 'stored'
-                       UNION SELECT url.id FROM version JOIN url ON url.id = version.url AND url.version = number
+                       UNION SELECT url.id FROM version INDEXED BY version_unfinished
+                       CROSS JOIN url ON url.id = version.url AND url.version = number
                        WHERE shortfall IS NOT NULL AND state = 'live')";
         self.one(sql, [], |row| row.get(0))
     }

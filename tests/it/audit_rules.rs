@@ -206,7 +206,7 @@ fn any_soup_of_tags_is_examined() {
     let questions = [
         Question::Audit(WordList::load(None).unwrap()),
         Question::Preview,
-        Question::Profile(gleaner::jobs::profile::Topic::Services),
+        Question::Profile(gleaner::jobs::profile::PageKind::Services),
     ];
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..1500 {

@@ -140,7 +140,7 @@ fn a_redirect_loop_ends_and_moves_nothing() {
 
 #[test]
 fn a_start_url_that_redirects_to_its_www_twin_is_the_same_site() {
-    use gleaner::scope::{Landing, Scope, bar};
+    use gleaner::scope::{Scope, StartRedirect, bar};
     let site: gleaner::config::Site =
         toml::from_str("id = 'a'\nname = 'A'\nkind = 'council'\nstart = ['http://Example.org/localoffer']")
             .unwrap();
@@ -149,7 +149,7 @@ fn a_start_url_that_redirects_to_its_www_twin_is_the_same_site() {
     assert!(bar(&site, &url("https://other.example.org/send/")).is_some());
 
     let landing =
-        Landing { start: site.start[0].clone(), end: url("https://www.example.org/send/index.html") };
+        StartRedirect { start: site.start[0].clone(), end: url("https://www.example.org/send/index.html") };
     let scope = Scope::new(&site, &[landing]);
     assert_eq!(scope.spelling(url("http://example.org/send/a#top")), url("https://www.example.org/send/a"));
     for (path, is_in) in [("/send/a", true), ("/localoffer/b", true), ("/sender", false)] {

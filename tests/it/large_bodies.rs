@@ -107,6 +107,17 @@ fn every_entry_of_a_long_sitemap_is_taken_in() {
 }
 
 #[test]
+fn a_site_large_enough_to_be_read_on_another_thread_is_settled_like_any_other() {
+    let world = World::new();
+    world.section_of(420);
+    assert_eq!(world.crawl().report.totals.new, 421);
+    world.web.put("/send/p1", Reply::status(410));
+    world.web.put("/send/p2", Reply::page("SEND transport", "<p>Apply for SEND transport by May.</p>"));
+    let totals = world.crawl_after(30).report.totals;
+    assert_eq!((totals.new, totals.changed, totals.gone, world.live().len()), (0, 1, 1, 420));
+}
+
+#[test]
 fn an_export_whose_reader_stalls_lets_the_log_be_emptied_and_is_still_one_view() {
     let world = World::new();
     world.section_of(3);

@@ -1,6 +1,6 @@
 //! What goes into an organisation's profile, and what never does.
 
-use gleaner::jobs::profile::{Evidence, Topic, record};
+use gleaner::jobs::profile::{Evidence, PageKind, record};
 use gleaner::jobs::{Examined, Question, examine};
 use gleaner::time::Timestamp;
 use url::Url;
@@ -11,11 +11,11 @@ fn url(path: &str) -> Url {
 
 /// Each value as "field: value @ path".
 fn profile(pages: &[(&str, &str)]) -> Vec<String> {
-    let topic = |path: &str| {
-        if path.starts_with("//") { Topic::JobBoard } else { Topic::of(&url(path), "").unwrap() }
+    let kind = |path: &str| {
+        if path.starts_with("//") { PageKind::JobBoard } else { PageKind::of(&url(path), "").unwrap() }
     };
     let read = |(path, page): &(&str, &str)| match examine(
-        &Question::Profile(topic(path)),
+        &Question::Profile(kind(path)),
         page.as_bytes(),
         &url(path),
         None,
@@ -134,18 +134,18 @@ fn hiring_is_yes_no_or_unknown() {
 
 #[test]
 fn only_the_listed_kinds_of_page_are_wanted() {
-    for (path, text, topic) in [
-        ("/p/7", "Who we are", Some(Topic::About)),
-        ("/about/vacancies", "", Some(Topic::Careers)),
-        ("/join-our-team", "Join our team", Some(Topic::Careers)),
-        ("/services/holiday-club", "Holiday club", Some(Topic::Services)),
-        ("/terms-of-service.html", "", Some(Topic::Legal)),
+    for (path, text, kind) in [
+        ("/p/7", "Who we are", Some(PageKind::About)),
+        ("/about/vacancies", "", Some(PageKind::Careers)),
+        ("/join-our-team", "Join our team", Some(PageKind::Careers)),
+        ("/services/holiday-club", "Holiday club", Some(PageKind::Services)),
+        ("/terms-of-service.html", "", Some(PageKind::Legal)),
         ("/about/meet-the-team", "", None),
         ("/about/7", "Our trustees", None),
         ("/news/new-services", "New services", None),
         ("/shop", "Shop", None),
     ] {
-        assert_eq!(Topic::of(&url(path), text), topic, "{path}");
+        assert_eq!(PageKind::of(&url(path), text), kind, "{path}");
     }
 }
 

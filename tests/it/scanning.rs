@@ -121,7 +121,7 @@ fn redirects_count_among_the_five_small_requests() {
     assert_eq!(scan(&world, "/1")["unchecked"], json!(["the share image", "/favicon.ico"]));
     assert_eq!(requests(&world).len(), 6);
     world.web.put("/loop", Reply::redirect(302, "/loop"));
-    assert_eq!((rules(&scan(&world, "/loop")), requests(&world).len()), (vec!["no_answer"], 12));
+    assert_eq!((rules(&scan(&world, "/loop")), requests(&world).len()), (vec!["no_answer"], 7));
 }
 
 #[test]

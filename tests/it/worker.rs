@@ -103,6 +103,19 @@ async fn a_few_workers_serve_many_tasks_and_one_that_is_killed_is_replaced() {
 }
 
 #[tokio::test]
+async fn a_slow_body_does_not_keep_the_others_from_being_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let first_stalls = format!("mkdir first && exec sleep 60\nexec {GLEANER} worker");
+    let pool = Pool::new(script(folder.path(), "worker", &first_stalls), 1).with_spare();
+    tokio::select! {
+        biased;
+        stalled = pool.read(page(1)) => panic!("{stalled:?}"),
+        reading = pool.read(page(2)) => assert_eq!(reading.unwrap().text.trim(), "Page 2"),
+    }
+    assert_eq!(started(folder.path()).len(), 2);
+}
+
+#[tokio::test]
 async fn a_body_that_sinks_its_worker_is_unreadable_with_the_cause() {
     let patient = Duration::from_secs(20);
     for (commands, time_limit, cause, tries) in [

@@ -219,6 +219,7 @@ fn the_harvest_stays_true_night_after_night() {
         (setting("GLEANER_SEEDS", "0..2"), setting("GLEANER_NIGHTS", "60").parse().unwrap());
     let (start, end) = seeds.split_once("..").unwrap();
     let seeds = Range::<u64> { start: start.parse().unwrap(), end: end.parse().unwrap() };
-    let faults = seeds.filter_map(|seed| live_a_year(seed, nights).err());
-    assert_eq!(faults.inspect(|fault| println!("{fault}")).count(), 0);
+    let years = seeds.map(|seed| live_a_year(seed, nights).map(|()| format!("seed {seed} held")));
+    let years = years.inspect(|(Ok(outcome) | Err(outcome))| println!("{outcome}"));
+    assert_eq!(years.filter(Result::is_err).count(), 0);
 }

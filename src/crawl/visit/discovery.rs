@@ -17,7 +17,7 @@ use crate::discover::{Judge, Lead, Role, Source, platforms, tokens};
 use crate::extract::{Link, Region};
 use crate::lifecycle::{Found, Record, UrlId};
 use crate::scope::link_kind;
-use crate::scope::{Admission, Landing, Scope, Skip};
+use crate::scope::{Admission, Scope, Skip, StartRedirect};
 use crate::store::{Learnt, SkippedLink};
 
 const LONGEST_LINK_TEXT: usize = 200;
@@ -34,7 +34,7 @@ pub(super) struct Discovery<'a> {
     pub judge: Judge<'a>,
     pub urls: Urls<'a>,
     pub traps: Traps<'a>,
-    pub landings: Vec<Landing>,
+    pub start_redirects: Vec<StartRedirect>,
     hasher: RandomState,
     /// The verdicts on links that stand on every page, so that a menu is judged once a visit.
     verdicts: FxHashMap<u64, Option<Known>>,
@@ -48,17 +48,20 @@ pub(super) struct Followed {
 }
 
 impl<'a> Discovery<'a> {
-    pub fn new(cx: SiteContext<'a>, landings: Vec<Landing>, records: &[Record]) -> Result<Self> {
+    pub fn new(cx: SiteContext<'a>, start_redirects: Vec<StartRedirect>, records: &[Record]) -> Result<Self> {
         let SendHosts(send_hosts) = cx.learnt()?;
-        let judge =
-            Judge { scope: Scope::new(cx.site, &landings), vocabulary: cx.context.vocabulary, send_hosts };
+        let judge = Judge {
+            scope: Scope::new(cx.site, &start_redirects),
+            vocabulary: cx.context.vocabulary,
+            send_hosts,
+        };
         let (urls, traps) = (Urls::new(cx, records)?, Traps::new(cx)?);
         Ok(Self {
             cx,
             judge,
             urls,
             traps,
-            landings,
+            start_redirects,
             hasher: RandomState::new(),
             verdicts: FxHashMap::default(),
         })
@@ -71,14 +74,14 @@ impl<'a> Discovery<'a> {
 
     /// Notes where a start URL has led. Where it led before stays in scope, as this may be a detour.
     pub fn land(&mut self, start: Url, end: Url) -> Result<()> {
-        let landing = Landing { start, end };
-        if self.judge.scope.starts().any(|listed| listed == landing.start)
-            && !self.landings.contains(&landing)
+        let redirect = StartRedirect { start, end };
+        if self.judge.scope.starts().any(|listed| listed == redirect.start)
+            && !self.start_redirects.contains(&redirect)
         {
-            self.landings.insert(0, landing);
-            self.judge.scope = Scope::new(self.cx.site, &self.landings);
+            self.start_redirects.insert(0, redirect);
+            self.judge.scope = Scope::new(self.cx.site, &self.start_redirects);
             self.verdicts.clear();
-            self.cx.store.save_landings(&self.cx.site.id, &self.landings)?;
+            self.cx.store.save_start_redirects(&self.cx.site.id, &self.start_redirects)?;
         }
         Ok(())
     }

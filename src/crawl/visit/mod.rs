@@ -69,10 +69,10 @@ impl<'a> Visit<'a> {
     /// Also gives the site's records as it finds them.
     async fn new(cx: SiteContext<'a>, allowance: u64, may_be_set_aside: bool) -> Result<(Self, Vec<Record>)> {
         let (memory, course) = (cx.store.site_memory(&cx.site.id)?, cx.learnt::<Course>()?);
-        let records = stock::review(cx, &Scope::new(cx.site, &memory.landings)).await?;
+        let records = stock::review(cx, &Scope::new(cx.site, &memory.start_redirects)).await?;
         let live = records.iter().filter(|record| record.is_live()).count() as u64;
         let fetcher = Fetcher::new(cx, allowance, may_be_set_aside, live);
-        let discovery = Discovery::new(cx, memory.landings, &records)?;
+        let discovery = Discovery::new(cx, memory.start_redirects, &records)?;
         let mut walk =
             Walk::new(cx, fetcher, discovery, Allowance::new(!course.is_explored, live), &records)?;
         walk.tests_refusals = course.was_cut_by_refusals;

@@ -68,9 +68,9 @@ pub(super) fn settle(
         let is_left = |end: &url::Url| {
             records.iter().any(|record| record.url == *end && !record.is_live() && !reach.contains(record.id))
         };
-        let landings = &mut walk.discovery.landings;
-        if landings.extract_if(.., |landing| is_left(&landing.end)).count() > 0 {
-            cx.store.save_landings(&cx.site.id, landings)?;
+        let start_redirects = &mut walk.discovery.start_redirects;
+        if start_redirects.extract_if(.., |redirect| is_left(&redirect.end)).count() > 0 {
+            cx.store.save_start_redirects(&cx.site.id, start_redirects)?;
         }
     }
     let live = records.iter().filter(|record| record.is_live()).count();
@@ -84,7 +84,9 @@ pub(super) fn settle(
     if let Some(diagnosis) =
         Diagnosis::of_visit(cx.site, records, &walk.discovery.starts(), verdict, usual_size, is_linked)
     {
-        cx.store.save_health(&cx.site.id, &diagnosis, now)?;
+        let (before, since) = cx.store.site_health(&cx.site.id)?;
+        let since = since.filter(|_| diagnosis.health.continues(before)).unwrap_or(now);
+        cx.store.save_health(&cx.site.id, &diagnosis, since)?;
     }
     mark_unreachable(cx, records)?;
     cx.learn(course)

@@ -116,14 +116,15 @@ fn rules(walk: &Walk) -> Rules {
     let hosts = site
         .all_hosts()
         .map(|host| format!("{host}{}", context.allowlist.exclusions.covering(&host.name).is_some()));
-    let landings = walk
+    let start_redirects = walk
         .discovery
-        .landings
+        .start_redirects
         .iter()
-        .map(|landing| format!("{}{}", host_name(&landing.end), landing.end.path()));
+        .map(|redirect| format!("{}{}", host_name(&redirect.end), redirect.end.path()));
     let prefixes =
         [include, exclude].map(|prefixes| prefixes.iter().map(ToString::to_string).collect::<Vec<_>>());
-    let addresses: Vec<String> = start.iter().map(ToString::to_string).chain(hosts).chain(landings).collect();
+    let addresses: Vec<String> =
+        start.iter().map(ToString::to_string).chain(hosts).chain(start_redirects).collect();
     let counts = (site.hosts.len(), site.document_hosts.len(), extract::VERSION, RULES_VERSION);
     let all_send = (site.is_all_send(), &walk.discovery.judge.send_hosts);
     Rules(sha256(

@@ -83,11 +83,11 @@ impl<'a> Walk<'a> {
 
     /// Whether a start page has given a true answer in this run.
     pub fn has_start_answered(&self) -> Result<bool> {
-        let Discovery { judge, urls, landings, .. } = &self.discovery;
+        let Discovery { judge, urls, start_redirects, .. } = &self.discovery;
         for known in judge
             .scope
             .starts()
-            .chain(landings.iter().map(|landing| landing.end.clone()))
+            .chain(start_redirects.iter().map(|redirect| redirect.end.clone()))
             .filter_map(|start| urls.known(&start))
         {
             if self.cx.record(known.id)?.answered_in(self.cx.run) {
@@ -217,9 +217,9 @@ impl<'a> Walk<'a> {
             && self.controls_in_a_row < MOST_CONTROLS;
         let start = self
             .discovery
-            .landings
+            .start_redirects
             .first()
-            .map(|landing| landing.end.clone())
+            .map(|redirect| redirect.end.clone())
             .or_else(|| self.discovery.judge.scope.starts().next());
         if let Some((url, known)) = start
             .filter(|_| is_due && self.fetcher.requests_left() > 1)

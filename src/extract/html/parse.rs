@@ -68,3 +68,35 @@ fn check_limits(so_far: &Html) -> Result<(), TooComplex> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use html5ever::driver::{ParseOpts, parse_document};
+    use html5ever::tendril::TendrilSink;
+
+    use super::*;
+
+    #[test]
+    fn the_tree_is_the_one_that_html5evers_own_tokenizer_gives() {
+        let parts: Vec<&str> = "<p>|</p>|<A HREF=one href='two' title=\"a &amp b &copy=1\">|</a x=1>|<b x='|'|\"|>|<|</|<!--|-->|\
+             <!DOCTYPE html>|<svg>|</svg>|<![CDATA[|]]>|<math>|<script>|</script>|<title>|</title>|<textarea>|</textarea>|\
+             <style>|</style>|<table>|<td>|</table>|<pre>|<br/>|<noscript>|<select>|<?xml|&pound;|&#0;|&#x96;|&notit;|&|\r\n|\n|é|word| "
+            .split('|')
+            .collect();
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let page: String = (0..random.usize(1..25)).map(|_| parts[random.usize(..parts.len())]).collect();
+            let tree_builder = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
+            let options = ParseOpts { tree_builder, ..ParseOpts::default() };
+            let mut theirs =
+                parse_document(HtmlTreeSink::new(Html::new_document()), options).one(page.as_str());
+            // Nothing reads a comment's words, so they are not kept.
+            for node in theirs.tree.values_mut() {
+                if let scraper::Node::Comment(comment) = node {
+                    comment.comment.clear();
+                }
+            }
+            assert_eq!(parse(&page).unwrap().html(), theirs.html(), "{page:?}");
+        }
+    }
+}

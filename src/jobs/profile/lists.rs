@@ -1,6 +1,6 @@
 //! The list of services in a page's content.
 
-use super::{Clues, Source, Topic};
+use super::{Clues, PageKind, Source};
 use crate::jobs::Rule;
 use crate::jobs::passages::{Passage, is_among, mentions, words};
 
@@ -62,7 +62,7 @@ pub fn services(content: &[&Passage], clues: &mut Clues) {
         .position(|passage| level(passage).is_some() && is_among(&passage.text, SERVICES_HEADINGS));
     let section = match announced {
         Some(index) => section_under(level(content[index]), &content[index + 1..]),
-        None if clues.topic == Topic::Services => section_under(None, content),
+        None if clues.page_kind == PageKind::Services => section_under(None, content),
         None => return,
     };
     // A page that is headed by one service's name is about that service, and its subheadings are details.

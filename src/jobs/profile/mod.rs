@@ -7,10 +7,10 @@ mod job_titles;
 mod known_words;
 mod lists;
 mod names;
+mod page_kind;
 mod people;
 mod structured;
 mod text;
-mod topic;
 mod vacancies;
 
 use std::collections::HashSet;
@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 use closing::Closing;
 use names::Names;
-pub use topic::Topic;
+pub use page_kind::PageKind;
 
 use super::passages::sentences;
 use super::{Finding, Rule, shortened};
@@ -48,7 +48,7 @@ const FIELDS: [(Rule, usize); 11] = [
 /// What one page says of its organisation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Clues {
-    topic: Topic,
+    page_kind: PageKind,
     found: Vec<Clue>,
 }
 
@@ -72,8 +72,8 @@ enum Source {
 }
 
 impl Clues {
-    pub fn of(page: &Page, tree: &Html, topic: Topic) -> Self {
-        let mut clues = Self { topic, found: Vec::new() };
+    pub fn of(page: &Page, tree: &Html, page_kind: PageKind) -> Self {
+        let mut clues = Self { page_kind, found: Vec::new() };
         let named_people = structured::read(tree, &mut clues);
         text::read(page, &mut clues);
         let is_named = |text: &str| named_people.iter().any(|name| name.contains(' ') && text.contains(name));
@@ -199,12 +199,12 @@ fn candidates<'a, Citation>(
     names: &Names,
     now: Timestamp,
 ) -> Vec<(&'a Evidence<'a, Citation>, Clue)> {
-    let is_believed = |topic: Topic, clue: &Clue| {
-        topic.speaks_of(field) || clue.source == Source::SchemaOrg && topic != Topic::JobBoard
+    let is_believed = |page_kind: PageKind, clue: &Clue| {
+        page_kind.speaks_of(field) || clue.source == Source::SchemaOrg && page_kind != PageKind::JobBoard
     };
     let all = pages.iter().flat_map(|page| page.clues.found.iter().map(move |clue| (page, clue)));
     let mut found: Vec<_> = all
-        .filter(|(page, clue)| clue.field == field && is_believed(page.clues.topic, clue))
+        .filter(|(page, clue)| clue.field == field && is_believed(page.clues.page_kind, clue))
         .filter_map(|(page, clue)| Some((page, people::impersonal(clue, names)?)))
         .collect();
     // A role that has closed may be named again with no date. Only a later date shows it to be open again.
@@ -214,7 +214,7 @@ fn candidates<'a, Citation>(
     found
         .retain(|(_, clue)| !has_closed(clue).unwrap_or_else(|| closed.contains(&clue.value.to_lowercase())));
     found.sort_by_key(|(page, clue)| {
-        (clue.source, page.clues.topic != Topic::best_for(field), page.clues.topic)
+        (clue.source, page.clues.page_kind != PageKind::best_for(field), page.clues.page_kind)
     });
     found
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Clues, Source, Topic, known_words, lists, pattern, people, vacancies};
+use super::{Clues, PageKind, Source, known_words, lists, pattern, people, vacancies};
 use crate::extract::html::{Node, Page};
 use crate::jobs::Rule;
 use crate::jobs::passages::{Passage, mentions, passages, sentences, words};
@@ -43,7 +43,7 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
 pub fn read(page: &Page, clues: &mut Clues) {
     let head = &page.head;
     clues.add(Rule::Name, Source::Markup, head.meta("og:site_name").unwrap_or_default());
-    if clues.topic == Topic::Home {
+    if clues.page_kind == PageKind::Home {
         clues.add(Rule::Name, Source::Text, &name_in_title(page).unwrap_or_default());
     }
     clues.add(

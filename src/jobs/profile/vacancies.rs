@@ -7,7 +7,7 @@ use regex::Regex;
 use super::advert_titles::is_a_bold_heading;
 use super::adverts::{Adverts, Place};
 use super::job_titles::names_a_job;
-use super::{Clues, Source, Topic, pattern};
+use super::{Clues, PageKind, Source, pattern};
 use crate::jobs::Rule;
 use crate::jobs::passages::{Passage, is_among, mentions, sentences, words};
 
@@ -82,7 +82,7 @@ const HIRING: &[&str] = &[
 ];
 
 pub fn read<'a>(content: &[&'a Passage<'a>], clues: &mut Clues) {
-    let is_careers_page = matches!(clues.topic, Topic::Careers | Topic::JobBoard);
+    let is_careers_page = matches!(clues.page_kind, PageKind::Careers | PageKind::JobBoard);
     let (mut adverts, mut answer) = (Adverts::default(), None);
     // The headings that the passage is under, the outermost first, each with twice its level.
     let mut headings: Vec<(usize, &Passage)> = Vec::new();

@@ -68,7 +68,7 @@ impl Inspection {
             let question = match self.kind {
                 Kind::Audit => Some(Question::Audit(walk.cx.context.word_list.clone())),
                 Kind::Monitor(_) => Some(Question::Preview),
-                Kind::Profile => profile::topic(walk, record).map(Question::Profile),
+                Kind::Profile => profile::page_kind(walk, record).map(Question::Profile),
             };
             if let Some(question) = question {
                 self.examiner.examine(walk.cx, record, question).await?;

@@ -1,4 +1,4 @@
-//! A profile's visit: a page of each topic in turn, until it has enough.
+//! A profile's visit: a page of each kind in turn, until it has enough.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -12,7 +12,7 @@ use crate::crawl::Result;
 use crate::crawl::visit::site_context::SiteContext;
 use crate::crawl::visit::stock;
 use crate::crawl::visit::walk::Walk;
-use crate::jobs::profile::{self, Evidence, Topic, Value};
+use crate::jobs::profile::{self, Evidence, PageKind, Value};
 use crate::jobs::{DatedFinding, Examined};
 use crate::lifecycle::Record;
 use crate::lifecycle::reach::AwayLinks;
@@ -20,7 +20,7 @@ use crate::lifecycle::reach::AwayLinks;
 /// Goes by rounds, as a page of one round may link to the job board that the next should read.
 pub(super) async fn check_pages(walk: &mut Walk<'_>) -> Result<()> {
     let cx = walk.cx;
-    let mut taken: HashMap<Topic, usize> = HashMap::new();
+    let mut taken: HashMap<PageKind, usize> = HashMap::new();
     while walk.has_start_answered()? && walk.fetcher.pass.gets_left != Some(0) {
         let records = cx.records()?;
         let linked = stock::reach(walk, &records, &cx.load_links().await?, AwayLinks::Stand);
@@ -30,20 +30,20 @@ pub(super) async fn check_pages(walk: &mut Walk<'_>) -> Result<()> {
             .iter()
             .filter(|record| record.is_live() && (cx.is_done(record) || is_chosen(record)))
             .count();
-        let mut best: BTreeMap<Topic, &Record> = BTreeMap::new();
+        let mut best: BTreeMap<PageKind, &Record> = BTreeMap::new();
         for record in records
             .iter()
             .filter(|record| linked.contains(record.id) && !cx.is_done(record) && !is_chosen(record))
         {
-            let Some(topic) =
-                topic(walk, record).filter(|topic| taken.get(topic).unwrap_or(&0) < &topic.most_pages())
+            let Some(page_kind) = page_kind(walk, record)
+                .filter(|page_kind| taken.get(page_kind).unwrap_or(&0) < &page_kind.most_pages())
             else {
                 continue;
             };
             let depth = |record: &Record| {
                 (record.url.query().is_some(), record.url.path().trim_matches('/').split('/').count())
             };
-            best.entry(topic)
+            best.entry(page_kind)
                 .and_modify(|other| *other = std::cmp::min_by_key(*other, record, |record| depth(record)))
                 .or_insert(record);
         }
@@ -51,7 +51,7 @@ pub(super) async fn check_pages(walk: &mut Walk<'_>) -> Result<()> {
         if round.is_empty() {
             break;
         }
-        round.iter().for_each(|(topic, _)| *taken.entry(*topic).or_default() += 1);
+        round.iter().for_each(|(page_kind, _)| *taken.entry(*page_kind).or_default() += 1);
         check_chosen(walk, &round.into_iter().map(|(_, record)| record).collect::<Vec<_>>()).await?;
     }
     // The profile's own cap ends a visit. It is not work left for later.
@@ -62,15 +62,15 @@ pub(super) async fn check_pages(walk: &mut Walk<'_>) -> Result<()> {
 }
 
 /// Of a job board, only what the organisation itself links to is read: the rest is others' vacancies.
-pub(super) fn topic(walk: &Walk, record: &Record) -> Option<Topic> {
+pub(super) fn page_kind(walk: &Walk, record: &Record) -> Option<PageKind> {
     let homes = walk.discovery.judge.scope.homes();
     let is_own = |url: &Url| homes.iter().any(|home| HostPattern::of(home).matches(url));
     if record.is_start() {
-        Some(Topic::of(&record.url, "").filter(|_| walk.cx.site.start.len() > 1).unwrap_or(Topic::Home))
+        Some(PageKind::of(&record.url, "").filter(|_| walk.cx.site.start.len() > 1).unwrap_or(PageKind::Home))
     } else if is_own(&record.url) {
-        Topic::of(&record.url, &record.found.link_text)
+        PageKind::of(&record.url, &record.found.link_text)
     } else {
-        record.found.on.as_deref()?.parse().is_ok_and(|on| is_own(&on)).then_some(Topic::JobBoard)
+        record.found.on.as_deref()?.parse().is_ok_and(|on| is_own(&on)).then_some(PageKind::JobBoard)
     }
 }
 

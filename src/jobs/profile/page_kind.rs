@@ -9,7 +9,7 @@ use crate::scope;
 
 /// In the order in which they are wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Topic {
+pub enum PageKind {
     Home,
     About,
     Contact,
@@ -22,10 +22,10 @@ pub enum Topic {
     Partners,
 }
 
-/// The narrower topics come first: "About us / Vacancies" is about careers.
-const SIGNS: [(Topic, &[&str]); 7] = [
+/// The narrower kinds come first: "About us / Vacancies" is about careers.
+const SIGNS: [(PageKind, &[&str]); 7] = [
     (
-        Topic::Careers,
+        PageKind::Careers,
         &[
             "careers",
             "career",
@@ -43,12 +43,12 @@ const SIGNS: [(Topic, &[&str]); 7] = [
             "open roles",
         ],
     ),
-    (Topic::Contact, &["contact", "contactus", "get in touch", "find us"]),
-    (Topic::Legal, &["legal", "imprint", "impressum", "terms", "company information", "company details"]),
-    (Topic::Prices, &["prices", "pricing", "price", "fees", "costs", "rates"]),
-    (Topic::Partners, &["partners", "partnerships", "funders", "supporters"]),
+    (PageKind::Contact, &["contact", "contactus", "get in touch", "find us"]),
+    (PageKind::Legal, &["legal", "imprint", "impressum", "terms", "company information", "company details"]),
+    (PageKind::Prices, &["prices", "pricing", "price", "fees", "costs", "rates"]),
+    (PageKind::Partners, &["partners", "partnerships", "funders", "supporters"]),
     (
-        Topic::Services,
+        PageKind::Services,
         &[
             "services",
             "service",
@@ -62,7 +62,7 @@ const SIGNS: [(Topic, &[&str]); 7] = [
             "therapies",
         ],
     ),
-    (Topic::About, &["about", "aboutus", "who we are", "our story", "mission"]),
+    (PageKind::About, &["about", "aboutus", "who we are", "our story", "mission"]),
 ];
 /// Pages about individuals, and streams of articles, whatever section they are in.
 const UNWANTED: &[&str] = &[
@@ -87,8 +87,8 @@ const UNWANTED: &[&str] = &[
     "basket",
 ];
 
-impl Topic {
-    /// The topic of a page, by its address and by its link's text.
+impl PageKind {
+    /// The kind of a page, by its address and by its link's text.
     pub fn of(url: &Url, name: &str) -> Option<Self> {
         if scope::is_home(url) {
             return Some(Self::Home);
@@ -97,20 +97,20 @@ impl Topic {
         let mut segments: Vec<_> =
             url.path().split('/').filter(|segment| !segment.is_empty()).map(spaced).collect();
         let is_unwanted = |text: &String| has_any(text, UNWANTED) && !has_any(text, SIGNS[0].1);
-        // A link's text can be a whole sentence, which names no topic.
+        // A link's text can be a whole sentence, which names no kind.
         let name = Some(name).filter(|name| name.split(' ').count() <= 8);
         if segments.iter().any(is_unwanted)
             || name.as_ref().is_some_and(|name| {
                 is_unwanted(name)
                     && segments
                         .iter()
-                        .all(|segment| topic_named(segment).is_none_or(|topic| topic == Self::About))
+                        .all(|segment| kind_named(segment).is_none_or(|page_kind| page_kind == Self::About))
             })
         {
             return None;
         }
         let last = segments.pop();
-        last.iter().chain(&name).chain(segments.iter().rev()).find_map(|text| topic_named(text))
+        last.iter().chain(&name).chain(segments.iter().rev()).find_map(|text| kind_named(text))
     }
 
     /// How many pages of it a profile may read.
@@ -148,6 +148,6 @@ fn has_any(spaced: &str, phrases: &[&str]) -> bool {
     phrases.iter().any(|phrase| spaced.contains(&format!(" {phrase} ")))
 }
 
-fn topic_named(spaced: &str) -> Option<Topic> {
-    SIGNS.iter().find(|(_, phrases)| has_any(spaced, phrases)).map(|(topic, _)| *topic)
+fn kind_named(spaced: &str) -> Option<PageKind> {
+    SIGNS.iter().find(|(_, phrases)| has_any(spaced, phrases)).map(|(page_kind, _)| *page_kind)
 }

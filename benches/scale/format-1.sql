@@ -2,7 +2,7 @@
 BEGIN;
 INSERT INTO run SELECT * FROM new.run;
 INSERT INTO site (id, name, kind, job, history, last_visited, request_millis, pages, documents, oldest_check)
-SELECT id, name, kind, job, substr(history, 2, length(history) - 9), last_visited, request_millis, pages, documents, oldest_check
+SELECT id, name, kind, job, substr(history, 2), last_visited, request_millis, pages, documents, oldest_check
 FROM new.site;
 INSERT INTO visit SELECT run, site, live_before, requests, bytes, deferred, sitemaps_read, is_complete, notes FROM new.visit;
 INSERT INTO body SELECT * FROM new.body;

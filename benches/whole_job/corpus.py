@@ -13,7 +13,7 @@ WORDS = "assessment plan school review support transport appeal meeting child we
 NOT_TEMPLATES = ("503-", "js-shell")
 ADDRESS = re.compile(rb"""\b(href|src|action|data)\s*=\s*("[^"]*"|'[^']*')""", re.I)
 STEERING = re.compile(rb"<base\b[^>]*>|<meta[^>]*(refresh|robots)[^>]*>", re.I)
-CONTENT = [re.compile(pattern, re.I) for pattern in (rb"</h1>", rb"<main\b[^>]*>", rb"<body\b[^>]*>")]
+CONTENT = [re.compile(pattern, re.I | re.S) for pattern in (rb"<main\b.*?</h1>", rb"<main\b[^>]*>", rb"</h1>", rb"<body\b[^>]*>")]
 
 
 def disarmed(page: bytes) -> bytes:

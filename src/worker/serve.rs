@@ -77,9 +77,12 @@ fn read_task(input: &mut impl Read) -> io::Result<(Job, Vec<u8>)> {
 fn read_frame(input: &mut impl Read) -> io::Result<Vec<u8>> {
     let mut prefix = [0; 4];
     input.read_exact(&mut prefix)?;
-    let mut payload = vec![0; u32::from_le_bytes(prefix) as usize];
-    input.read_exact(&mut payload)?;
-    Ok(payload)
+    let length = u32::from_le_bytes(prefix) as usize;
+    let mut payload = Vec::with_capacity(length);
+    match input.take(length as u64).read_to_end(&mut payload)? {
+        read if read == length => Ok(payload),
+        _ => Err(io::ErrorKind::UnexpectedEof.into()),
+    }
 }
 
 struct Output {

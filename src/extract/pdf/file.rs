@@ -24,8 +24,8 @@ pub struct File {
     was_decrypted: bool,
     /// Object streams by number, inflated when first needed.
     packed: FxHashMap<u32, OnceCell<Option<Packed>>>,
-    /// Setting one up for each small stream would cost more than inflating it.
-    inflater: RefCell<Decompressor>,
+    /// With room for its output. Setting these up for each small stream would cost more than inflating it.
+    inflater: RefCell<(Decompressor, Vec<u8>)>,
     /// A stream was over the limit. Look-ups cannot fail, so `check` reports it afterwards.
     over_limit: Cell<bool>,
     /// A stream was missing or corrupt since `take_damage` was last called.
@@ -85,7 +85,7 @@ impl File {
         }
         let packed = document.objects.iter().filter(|(_, object)| wrapped_stream(object).is_some());
         let packed = packed.map(|(id, _)| (id.0, OnceCell::new())).collect();
-        let inflater = RefCell::new(Decompressor::new());
+        let inflater = RefCell::new((Decompressor::new(), Vec::new()));
         Ok(Self {
             document,
             was_decrypted,
@@ -225,15 +225,15 @@ impl File {
 
     /// libdeflate needs room for the whole stream, which few say the size of.
     fn inflate(&self, deflated: &[u8], limit: usize) -> Result<Vec<u8>, DecompressionError> {
-        let mut room = deflated.len() * USUAL_INFLATION;
+        let (inflater, room) = &mut *self.inflater.borrow_mut();
+        let mut size = deflated.len() * USUAL_INFLATION;
         loop {
-            let mut content = vec![0; room.min(limit)];
-            match self.inflater.borrow_mut().zlib_decompress(deflated, &mut content) {
-                Ok(length) => {
-                    content.truncate(length);
-                    return Ok(content);
-                }
-                Err(DecompressionError::InsufficientSpace) if room < limit => room *= 4,
+            if room.len() < size.min(limit) {
+                *room = vec![0; size.min(limit)];
+            }
+            match inflater.zlib_decompress(deflated, room) {
+                Ok(length) => return Ok(room[..length].to_vec()),
+                Err(DecompressionError::InsufficientSpace) if room.len() < limit => size = room.len() * 4,
                 Err(error) => return Err(error),
             }
         }

@@ -21,8 +21,7 @@ struct Member {
 
 impl Packed {
     /// The content opens with a number and an offset for each member. Offsets count from `first`.
-    pub fn new(mut content: Vec<u8>, first: usize) -> Option<Self> {
-        content.shrink_to_fit();
+    pub fn new(content: Vec<u8>, first: usize) -> Option<Self> {
         let index = std::str::from_utf8(content.get(..first)?).ok()?;
         let index: Vec<u32> =
             index.split_ascii_whitespace().filter_map(|number| number.parse().ok()).collect();

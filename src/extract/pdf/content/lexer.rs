@@ -3,6 +3,9 @@
 
 use std::borrow::Cow;
 
+/// No real stream gives an operator this many.
+const MOST_OPERANDS: usize = 1 << 16;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token<'a> {
     Number(f32),
@@ -13,7 +16,6 @@ pub enum Token<'a> {
     /// A literal with a backslash in it.
     Escaped(&'a [u8]),
     Hex(&'a [u8]),
-    Operator(&'a [u8]),
 }
 
 impl<'a> Token<'a> {
@@ -49,12 +51,48 @@ impl<'a> Lexer<'a> {
         Self { rest: content }
     }
 
-    /// Skips the pixels that follow `ID`. They end at an `EI` that stands alone and is followed by text.
+    /// Gives the next operator, having put what stands before it in `operands`.
     #[inline(always)]
-    pub fn skip_inline_image(&mut self) {
-        self.rest = Self::after_inline_image(self.rest);
+    pub fn operation(&mut self, operands: &mut Vec<Token<'a>>) -> Option<&'a [u8]> {
+        let ends_word = |byte| ENDS_WORD[usize::from(byte)];
+        operands.clear();
+        loop {
+            operands.truncate(MOST_OPERANDS);
+            let (&first, after) = self.rest.split_first()?;
+            if first.is_ascii_digit() || first == b'.' {
+                operands.push(Token::Number(self.unsigned()));
+                self.rest = self.rest.strip_prefix(b" ").unwrap_or(self.rest);
+            } else if first == b'(' {
+                self.rest = after;
+                operands.push(self.literal());
+            } else if matches!(first, b'-' | b'+') {
+                let is_negative =
+                    self.take_until(|byte| !matches!(byte, b'-' | b'+')).iter().any(|&sign| sign != b'+');
+                let size = self.unsigned();
+                operands.push(Token::Number(if is_negative { -size } else { size }));
+            } else if !ends_word(first) {
+                match self.take_until(ends_word) {
+                    b"true" | b"false" | b"null" => {}
+                    operator @ b"ID" => {
+                        self.rest = Self::after_inline_image(self.rest);
+                        return Some(operator);
+                    }
+                    operator => return Some(operator),
+                }
+            } else {
+                self.rest = after;
+                match first {
+                    b'/' => operands.push(Token::Name(self.take_until(ends_word))),
+                    b'<' if after.first() == Some(&b'<') => self.rest = &after[1..],
+                    b'<' => operands.push(Token::Hex(self.take_until(|byte| byte == b'>'))),
+                    b'%' => _ = self.take_until(|byte| matches!(byte, b'\r' | b'\n')),
+                    _ => {}
+                }
+            }
+        }
     }
 
+    /// Skips the pixels that follow `ID`. They end at an `EI` that stands alone and is followed by text.
     #[cold]
     fn after_inline_image(data: &[u8]) -> &[u8] {
         let is_end = |&at: &usize| {
@@ -121,45 +159,6 @@ impl<'a> Lexer<'a> {
     }
 }
 
-impl<'a> Iterator for Lexer<'a> {
-    type Item = Token<'a>;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Token<'a>> {
-        let ends_word = |byte| ENDS_WORD[usize::from(byte)];
-        loop {
-            self.take_until(|byte| !IS_SKIPPED[usize::from(byte)]);
-            let (&first, after) = self.rest.split_first()?;
-            if first.is_ascii_digit() || first == b'.' {
-                return Some(Token::Number(self.unsigned()));
-            }
-            if first == b'(' {
-                self.rest = after;
-                return Some(self.literal());
-            }
-            if matches!(first, b'-' | b'+') {
-                let is_negative =
-                    self.take_until(|byte| !matches!(byte, b'-' | b'+')).iter().any(|&sign| sign != b'+');
-                let size = self.unsigned();
-                return Some(Token::Number(if is_negative { -size } else { size }));
-            }
-            if !ends_word(first) {
-                return Some(Token::Operator(self.take_until(ends_word)));
-            }
-            self.rest = after;
-            match first {
-                b'/' => return Some(Token::Name(self.take_until(ends_word))),
-                b'<' if after.first() == Some(&b'<') => self.rest = &after[1..],
-                b'<' => return Some(Token::Hex(self.take_until(|byte| byte == b'>'))),
-                // Only a comment is left.
-                _ => {
-                    self.take_until(|byte| matches!(byte, b'\r' | b'\n'));
-                }
-            }
-        }
-    }
-}
-
 const fn is_space(byte: u8) -> bool {
     byte == 0 || byte.is_ascii_whitespace()
 }
@@ -172,14 +171,6 @@ const ENDS_WORD: [bool; 256] = {
             || matches!(byte, b'(' | b')' | b'<' | b'>' | b'[' | b']' | b'{' | b'}' | b'/' | b'%');
         byte += 1;
     }
-    table
-};
-
-/// The bytes that end a word and begin no token or comment.
-const IS_SKIPPED: [bool; 256] = {
-    let mut table = ENDS_WORD;
-    (table[b'(' as usize], table[b'<' as usize]) = (false, false);
-    (table[b'/' as usize], table[b'%' as usize]) = (false, false);
     table
 };
 
@@ -256,8 +247,9 @@ mod tests {
             let operands =
                 vec![Object::Name(bytes.clone()), number.into(), Object::String(bytes.clone(), format)];
             let written = Content { operations: vec![Operation::new("Tj", operands)] }.encode().unwrap();
-            let tokens: Vec<_> = Lexer::new(&written).collect();
-            let [Token::Name(name), Token::Number(read), string, Token::Operator(b"Tj")] = tokens[..] else {
+            let mut tokens = Vec::new();
+            assert_eq!(Lexer::new(&written).operation(&mut tokens), Some(&b"Tj"[..]));
+            let [Token::Name(name), Token::Number(read), string] = tokens[..] else {
                 panic!("{} gave {tokens:?}", written.escape_ascii());
             };
             assert_eq!((&*unescape_name(name), read), (&bytes[..], number));
@@ -271,7 +263,8 @@ mod tests {
         for _ in 0..5000 {
             let bytes: Vec<u8> =
                 (0..random.usize(..40)).map(|_| b"()<>[]/%\\#+-.09 \nEI\xff"[random.usize(..20)]).collect();
-            let tokens: Vec<_> = Lexer::new(&bytes).take(100).collect();
+            let mut tokens = Vec::new();
+            Lexer::new(&bytes).operation(&mut tokens);
             assert!(tokens.len() <= bytes.len());
             for token in tokens {
                 assert!(token.string(&mut Vec::new()).is_none_or(|string| string.len() <= bytes.len()));
@@ -285,8 +278,8 @@ mod tests {
             Token::Escaped(b"\\101\\60\\0613\\\r\nz\\q").string(&mut Vec::new()),
             Some(&b"A013zq"[..])
         );
-        let mut lexer = Lexer::new(b" (\x01 EI \xfe\xff\nEI Q");
-        lexer.skip_inline_image();
-        assert_eq!(lexer.collect::<Vec<_>>(), [Token::Operator(b"Q")]);
+        let mut lexer = Lexer::new(b"ID (\x01 EI \xfe\xff\nEI Q");
+        let operators: Vec<_> = std::iter::from_fn(|| lexer.operation(&mut Vec::new())).collect();
+        assert_eq!(operators, [&b"ID"[..], b"Q"]);
     }
 }

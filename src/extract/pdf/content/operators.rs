@@ -15,7 +15,7 @@ use crate::extract::pdf::Error;
 use crate::extract::pdf::geometry::Matrix;
 use crate::extract::pdf::sheet::Sheet;
 
-/// No real stream saves this many states, or gives an operator this many operands.
+/// No real stream saves this many states.
 const STACK_LIMIT: usize = 1 << 16;
 /// The first of the rendering modes in which glyphs clip what is painted after them.
 const CLIPPING_MODES: u8 = 4;
@@ -64,19 +64,8 @@ impl<'r, 'a> Run<'r, 'a> {
     pub fn all(mut self, content: &'r [u8]) -> Result<(), Error> {
         let mut lexer = Lexer::new(content);
         let mut operands = Vec::new();
-        while let Some(token) = lexer.next() {
-            match token {
-                Token::Operator(b"true" | b"false" | b"null") => {}
-                Token::Operator(operator) => {
-                    if operator == b"ID" {
-                        lexer.skip_inline_image();
-                    }
-                    self.operate(operator, &operands)?;
-                    operands.clear();
-                }
-                operand if operands.len() < STACK_LIMIT => operands.push(operand),
-                _ => {}
-            }
+        while let Some(operator) = lexer.operation(&mut operands) {
+            self.operate(operator, &operands)?;
         }
         self.pen.typesetter.finish(self.sheet);
         Ok(())

@@ -97,7 +97,7 @@ impl Pen {
 
     /// Moves back by thousandths of an em.
     pub fn kern(&mut self, amount: f32, state: &State) {
-        self.advance -= amount / 1000.0 * state.font_size * state.stretch;
+        self.advance -= amount * (0.001 * state.font_size * state.stretch);
     }
 
     /// How strings are placed until the line or the state changes. `None` if they would have no size.
@@ -110,13 +110,13 @@ impl Pen {
         let setting = Setting {
             direction: Point { x: a / signed, y: b / signed },
             size: ((a * d - b * c) / scale * state.font_size * font.em).abs(),
-            tracking: 0.0,
             // Stroking glyphs as well as filling them is how bold is faked.
             is_bold: font.is_bold || state.mode == 2,
             font: state.font.map(|number| number as u32),
             marking: state.marking,
         };
-        setting.size.is_normal().then_some(Baseline { matrix, scale, setting })
+        let tracking = (state.character_spacing * state.stretch * scale).min(setting.size * 0.4).max(0.0);
+        setting.size.is_normal().then_some(Baseline { matrix, scale, tracking, setting })
     }
 
     #[inline(always)]
@@ -128,12 +128,9 @@ impl Pen {
         font: &mut Font,
         sheet: &mut Sheet,
     ) {
-        let mut setting = baseline.setting;
+        let setting = &baseline.setting;
         // Between two glyphs, character spacing is often how a producer makes the gap between words.
-        if string.len() > 2 * font.usual_code_length() {
-            setting.tracking =
-                (state.character_spacing * state.stretch * baseline.scale).min(setting.size * 0.4).max(0.0);
-        }
+        let tracking = if string.len() > 2 * font.usual_code_length() { baseline.tracking } else { 0.0 };
         let em = state.font_size * state.stretch;
         let (mut replaced, mut encoded) = (String::new(), [0; 4]);
         while !string.is_empty() {
@@ -172,7 +169,7 @@ impl Pen {
                 (_, Meaning::Unknown) if width == 0.0 => continue,
                 (_, Meaning::Unknown) => UNKNOWN.encode_utf8(&mut encoded),
             };
-            self.typesetter.glyph(sheet, text, start, (width * baseline.scale).abs(), &setting);
+            self.typesetter.glyph(sheet, text, start, (width * baseline.scale).abs(), tracking, setting);
             self.word_end = self.typesetter.is_in_word_of(setting.size).then_some(at + width);
         }
     }
@@ -191,5 +188,7 @@ pub struct Baseline {
     matrix: Matrix,
     /// Points on the page for each unit of text space.
     scale: f32,
+    /// Space that was deliberately put between letters.
+    tracking: f32,
     setting: Setting,
 }

@@ -18,8 +18,6 @@ pub struct Setting {
     /// A unit vector along the baseline.
     pub direction: Point,
     pub size: f32,
-    /// Space that was deliberately put between letters.
-    pub tracking: f32,
     pub is_bold: bool,
     pub font: Option<u32>,
     pub marking: Marking,
@@ -62,7 +60,15 @@ impl Typesetter {
     }
 
     #[inline(always)]
-    pub fn glyph(&mut self, sheet: &mut Sheet, text: &str, start: Point, width: f32, setting: &Setting) {
+    pub fn glyph(
+        &mut self,
+        sheet: &mut Sheet,
+        text: &str,
+        start: Point,
+        width: f32,
+        tracking: f32,
+        setting: &Setting,
+    ) {
         let along = setting.direction;
         let end = Point { x: start.x + along.x * width, y: start.y + along.y * width };
         if let Some(open) = &mut self.open {
@@ -85,7 +91,8 @@ impl Typesetter {
             let is_level = drop.abs() < 0.05 * size || drop.abs() < 0.6 * size && is_known();
             if is_near && is_parallel && is_level {
                 open.extend(&mut sheet.letters, text, gap, setting, start);
-                (open.last_start, open.last_end) = (start, end);
+                (open.last_start, open.last_end, open.tracking, open.saw_space) =
+                    (start, end, tracking, false);
                 return;
             }
             self.finish(sheet);
@@ -100,7 +107,7 @@ impl Typesetter {
                 last_letter: first_letter,
                 last_start: start,
                 last_end: end,
-                tracking: setting.tracking,
+                tracking,
                 saw_space: false,
             });
         }
@@ -140,7 +147,6 @@ impl Typesetter {
 impl Open {
     #[inline]
     fn extend(&mut self, letters: &mut String, text: &str, gap: f32, setting: &Setting, start: Point) {
-        (self.saw_space, self.tracking) = (false, setting.tracking);
         if gap < -0.2
             && let Some(accented) = accented(&letters[self.last_letter..], text)
         {

@@ -21,6 +21,7 @@ use simple::Simple;
 
 /// Stands for a glyph whose font does not say what it means, until `ligatures` has had a look at it.
 pub const UNKNOWN: char = '\u{fffd}';
+const LOW_CODES: usize = 1024;
 
 pub enum Meaning {
     Letter(char),
@@ -48,7 +49,7 @@ pub struct Font<'a> {
     codes: Codes<'a>,
     to_unicode: Option<CMap>,
     symbols: Option<Symbols>,
-    /// The glyphs met so far. The first 256 codes, which are nearly all that are drawn, need no hashing.
+    /// The glyphs met so far. Those below `LOW_CODES`, which are nearly all that are drawn, need no hashing.
     low: Vec<Option<Glyph>>,
     high: FxHashMap<u32, Glyph>,
 }
@@ -83,7 +84,7 @@ impl<'a> Font<'a> {
                 .stream(dictionary, b"ToUnicode")
                 .and_then(|map| CMap::parse(&map, load_embedded)),
             symbols: Symbols::of(&name),
-            low: std::iter::repeat_with(|| None).take(256).collect(),
+            low: Vec::new(),
             high: FxHashMap::default(),
         }
     }
@@ -117,6 +118,9 @@ impl<'a> Font<'a> {
     fn new_or_high_glyph(&mut self, code: u32, length: usize) -> &Glyph {
         let Self { low, high, codes, to_unicode, symbols, .. } = self;
         let learn = || work_out(codes, to_unicode.as_ref(), *symbols, code, length);
+        if (low.len()..LOW_CODES).contains(&(code as usize)) {
+            low.resize_with((code as usize + 1).next_multiple_of(128), || None);
+        }
         match low.get_mut(code as usize) {
             Some(slot) => slot.get_or_insert_with(learn),
             None => high.entry(code).or_insert_with(learn),

@@ -1,6 +1,9 @@
 //! Finding listed terms in a text: as whole words, in any letter case, with any punctuation between them.
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+
+/// A full table of transitions is twice as quick to search, and takes a few kilobytes for each term.
+const MOST_TERMS_IN_A_TABLE: usize = 2000;
 
 /// Each word with a space of its own on both sides, so that neighbouring terms both match.
 pub fn spaced(text: &str) -> String {
@@ -52,6 +55,7 @@ impl<T: Copy> Terms<T> {
             .ascii_case_insensitive(true)
             // Every term begins with a space, so there is nothing to skip to.
             .prefilter(false)
+            .kind((terms.len() <= MOST_TERMS_IN_A_TABLE).then_some(AhoCorasickKind::DFA))
             .match_kind(MatchKind::LeftmostLongest)
             .build(patterns)?;
         Ok(Self { finder, values: terms.into_iter().map(|(_, value)| value).collect() })

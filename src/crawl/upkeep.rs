@@ -1,6 +1,6 @@
 //! What the store needs while a crawl writes to it, done on another thread.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::Notify;
 use tokio::time::timeout;
@@ -9,7 +9,11 @@ use super::Result;
 use crate::large::blocking;
 use crate::store::Store;
 
-const PERIOD: Duration = Duration::from_secs(1);
+const PERIOD: Duration = Duration::from_millis(100);
+/// A power cut loses what has been written since the last checkpoint.
+const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(1);
+/// Well short of the length at which SQLite would make a commit wait for a checkpoint.
+const LONGEST_LOG_IN_PAGES: u32 = 2000;
 
 /// Runs `work`, and meanwhile keeps the search index up to date and the write-ahead log short.
 pub(super) async fn alongside<T>(store: &Store, work: impl Future<Output = Result<T>>) -> Result<T> {
@@ -20,7 +24,14 @@ pub(super) async fn alongside<T>(store: &Store, work: impl Future<Output = Resul
         Ok(result)
     };
     let upkeep = async {
+        let mut last = Instant::now();
         while timeout(PERIOD, has_ended.notified()).await.is_err() {
+            if last.elapsed() < BETWEEN_CHECKPOINTS
+                && store.pages_awaiting_checkpoint()? < LONGEST_LOG_IN_PAGES
+            {
+                continue;
+            }
+            last = Instant::now();
             store.checkpoint().await;
             while store.index_is_due()? {
                 let batch = store.next_index_batch()?;

@@ -119,6 +119,12 @@ impl Store {
         .await
     }
 
+    pub fn pages_awaiting_checkpoint(&self) -> Result<u32> {
+        let (_, written, moved): (bool, i64, i64) =
+            self.one("PRAGMA wal_checkpoint(NOOP)", [], |row| row.try_into())?;
+        Ok(u32::try_from(written - moved).unwrap_or(0))
+    }
+
     /// Moves the write-ahead log into the file on another thread. Left to SQLite, a commit would wait for the disk.
     pub async fn checkpoint(&self) {
         let Some(path) = self.db.path().map(PathBuf::from) else { return };

@@ -9,8 +9,8 @@ use regex::{Regex, RegexBuilder};
 use super::address::{has_file_format, is_address};
 use super::outline::Node;
 
-/// A string in either kind of quotes.
-const STRING: &str = r#"(?:"([^"\n]*)"|'([^'\n]*)')"#;
+/// A string in either kind of quotes, or a template with nothing to fill in.
+const STRING: &str = r#"(?:"([^"\n]*)"|'([^'\n]*)'|`([^`$\n]*)`)"#;
 const NAVIGATION: &str = r"\blocation(?:\.href)?\s*=|\blocation\.(?:assign|replace)\s*\(";
 /// A script that does nothing but send the reader on is no longer than this.
 const LONGEST_REDIRECT: usize = 600;
@@ -41,7 +41,7 @@ fn pattern(source: &str) -> Regex {
 }
 
 fn string(found: &regex::Captures) -> Option<String> {
-    Some(found.get(1).or(found.get(2))?.as_str().replace("\\/", "/").replace("\\u0026", "&"))
+    Some((1..=3).find_map(|group| found.get(group))?.as_str().replace("\\/", "/").replace("\\u0026", "&"))
 }
 
 /// Where an `onclick` handler or a `javascript:` address takes the reader.
@@ -52,7 +52,7 @@ pub fn destination(code: &str) -> Option<String> {
 
 /// The addresses of documents among the strings of a script, or of JSON.
 pub fn documents(code: &str) -> impl Iterator<Item = String> {
-    let whole = STANDS_ALONE.captures_iter(code).filter(|found| found.get(3).is_none());
+    let whole = STANDS_ALONE.captures_iter(code).filter(|found| found.get(4).is_none());
     // A bare name, such as "policy.pdf", is a label, or is put after a folder that we cannot see.
     whole
         .filter_map(|found| string(&found))

@@ -13,6 +13,7 @@ fn what_a_visitor_can_click_is_a_link() {
         ("<div data-href=/travel>Travel</div>", "/travel"),
         ("<span data-attachment='/files/Our plan.pdf'>Plan</span>", "/files/Our%20plan.pdf"),
         ("<div onclick=\"location.href = 'reviews'\">Reviews</div>", "/send/reviews"),
+        ("<div onclick='location.href = `/plans`'>Plans</div>", "/plans"),
         ("<input type=button value=Go onclick='window.location.assign(\"/go\"); return false'>", "/go"),
         ("<a href=\"javascript:void(window.open('/form.aspx?id=2','w'))\">Form</a>", "/form.aspx?id=2"),
         ("<a href=\"JavaScript:show(3,%20'/files/a.docx')\">A</a>", "/files/a.docx"),
@@ -34,7 +35,7 @@ fn names_pictures_templates_and_actions_are_not_links() {
     let found = links(
         "<div data-url=popup data-id=/3 data-name=plan.pdf>A</div><div data-url=/photo.jpg></div><img data-src=/a>\
          <a data-href='/item/{id}'>B</a><button data-url=/shortlist/add/3>C</button><a data-url=/3 data-method=post>D</a>\
-         <b onclick=\"location.href='/item/' + id\">E</b><b onclick=\"openTab('first')\">F</b>\
+         <b onclick=\"location.href='/item/' + id\">E</b><b onclick='location = `/item/${id}`'>G</b><b onclick=\"openTab('first')\">F</b>\
          <select><option value=2026/27>This year<option value=north>North</select>",
     );
     assert_eq!(paths(&found), [""; 0]);

@@ -84,7 +84,7 @@ impl Store {
     ) -> Result<()> {
         let (id, version) = (record.id, record.standing.version);
         let (added, removed) = match kind {
-            ChangeKind::New => (word_count(&self.text_of_version(id, version)?), 0),
+            ChangeKind::New => (self.words_in_version(id, version)?, 0),
             ChangeKind::Changed => words_changed,
             ChangeKind::Gone => (0, 0),
         };
@@ -205,12 +205,4 @@ impl Store {
             ],
         )
     }
-}
-
-/// Extraction leaves no spaces but ASCII ones between words.
-fn word_count(text: &str) -> u64 {
-    let bytes = text.as_bytes();
-    let starts =
-        bytes.iter().zip(bytes.iter().skip(1)).filter(|(before, byte)| (**before <= b' ') & (**byte > b' '));
-    starts.count() as u64 + u64::from(bytes.first().is_some_and(|first| *first > b' '))
 }

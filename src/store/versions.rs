@@ -52,6 +52,13 @@ impl Store {
         Ok(self.optional(sql, params![url, number], |row| row.get(0))?.unwrap_or_default())
     }
 
+    pub(super) fn words_in_version(&self, url: UrlId, number: u32) -> Result<u64> {
+        let sql = "SELECT text FROM version WHERE url = ? AND number = ?";
+        let count =
+            self.optional(sql, params![url, number], |row| Ok(word_count(row.get_ref(0)?.as_bytes()?)))?;
+        Ok(count.unwrap_or(0))
+    }
+
     /// Stores the record's copy under the number that the record now has. Says whether its text is kept whole.
     pub(super) fn add_version(&self, record: &Record, run: RunId, text: Text) -> Result<bool> {
         let Some(copy) = &record.copy else { return Ok(false) };
@@ -217,4 +224,11 @@ fn language_and_licence(reading: &Reading) -> (Option<&str>, Option<&str>) {
         Some(page) => (page.language.as_deref(), page.licence.as_deref()),
         None => (reading.language.as_deref(), None),
     }
+}
+
+/// Extraction leaves no spaces but ASCII ones between words.
+fn word_count(text: &[u8]) -> u64 {
+    let Some((first, rest)) = text.split_first() else { return 0 };
+    let starts = text.iter().zip(rest).map(|(before, byte)| u32::from((*before <= b' ') & (*byte > b' ')));
+    u64::from(starts.sum::<u32>() + u32::from(*first > b' '))
 }

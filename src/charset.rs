@@ -12,15 +12,24 @@ const META_WITHIN: usize = 32 * 1024;
 /// How much the detector is shown, from the first byte that is not ASCII. It is slow.
 const DETECTOR_SAMPLE: usize = 8 * 1024;
 
-/// Decodes by the byte-order mark, else the `Content-Type` header, else `<meta>`, else detection.
+/// Decodes by the byte-order mark, else the `Content-Type` header, else `<meta>`, else `<?xml?>`, else detection.
 pub fn decode<'a>(bytes: &'a [u8], content_type: Option<&str>) -> Cow<'a, str> {
     let declared = content_type.and_then(charset_parameter).or_else(|| in_meta(bytes));
-    declared.unwrap_or_else(|| detected(bytes)).decode(bytes).0
+    declared.or_else(|| in_xml_declaration(bytes)).unwrap_or_else(|| detected(bytes)).decode(bytes).0
 }
 
 fn charset_parameter(content_type: &str) -> Option<&'static Encoding> {
-    let mut words = content_type.split([';', '=', '"', '\'', ',', ' ']).filter(|word| !word.is_empty());
-    words.find(|word| word.eq_ignore_ascii_case("charset"))?;
+    parameter(content_type, "charset")
+}
+
+fn in_xml_declaration(bytes: &[u8]) -> Option<&'static Encoding> {
+    let declaration = bytes.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
+    parameter(str::from_utf8(declaration).ok()?, "encoding").map(Encoding::output_encoding)
+}
+
+fn parameter(text: &str, name: &str) -> Option<&'static Encoding> {
+    let mut words = text.split([';', '=', '"', '\'', ',', ' ']).filter(|word| !word.is_empty());
+    words.find(|word| word.eq_ignore_ascii_case(name))?;
     Encoding::for_label_no_replacement(words.next()?.as_bytes())
 }
 
@@ -42,6 +51,13 @@ fn in_meta(bytes: &[u8]) -> Option<&'static Encoding> {
 
 fn detected(bytes: &[u8]) -> &'static Encoding {
     let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + DETECTOR_SAMPLE)];
+    // The detector rules out UTF-8 at the first stray byte. Other encodings make few valid characters by chance.
+    let strays = sample.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
+    if sample.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|it| !it.is_ascii()).count()
+        > 3 * strays
+    {
+        return UTF_8;
+    }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, sample.len() == bytes.len());
     detector.guess(Some(b"uk"), Utf8Detection::Allow)

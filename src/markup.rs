@@ -4,7 +4,6 @@ pub mod tokens;
 
 use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::{self, TagKind, Token};
-use html5gum::State;
 
 pub enum Piece {
     Text(StrTendril),
@@ -41,7 +40,9 @@ pub fn pieces(html: &str) -> impl Iterator<Item = Piece> {
                 Token::CharacterTokens(text) => Piece::Text(text),
                 Token::TagToken(tag) if tag.kind == TagKind::EndTag => Piece::Close(Tag(tag)),
                 Token::TagToken(tag) => {
-                    let Some(state) = raw_state(&tag) else { return Some(Piece::Open(Tag(tag))) };
+                    let Some(state) = tokens::raw_state(&tag.name).filter(|_| !tag.self_closing) else {
+                        return Some(Piece::Open(Tag(tag)));
+                    };
                     tokens.set_state(state);
                     let content = tokens.by_ref().map_while(|Ok(token)| match token {
                         Token::CharacterTokens(text) => Some(text),
@@ -53,17 +54,6 @@ pub fn pieces(html: &str) -> impl Iterator<Item = Piece> {
             });
         }
     })
-}
-
-/// How to read the content of an element that holds no markup. A tree builder would tell the tokenizer this.
-fn raw_state(tag: &tokenizer::Tag) -> Option<State> {
-    match &*tag.name {
-        _ if tag.self_closing => None,
-        "script" => Some(State::ScriptData),
-        "title" | "textarea" => Some(State::RcData),
-        "style" | "iframe" | "xmp" | "noembed" | "noframes" => Some(State::RawText),
-        _ => None,
-    }
 }
 
 /// Whether the first bytes are those of a file that is not text.

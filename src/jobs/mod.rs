@@ -15,7 +15,6 @@ use url::Url;
 pub use finding::{DatedFinding, Finding, Rule};
 pub use standing::{JobStanding, Turnout};
 
-use crate::charset;
 use crate::extract::html::{self, Page, TooComplex};
 
 /// Raised whenever a reader improves, so that stored pages are examined again.
@@ -50,7 +49,7 @@ impl Examined {
 /// Examines a page in this process. Foreign bytes go through `worker::Pool`, which calls this.
 pub fn examine(question: &Question, body: &[u8], url: &Url, content_type: Option<&str>) -> Examined {
     let answer = || -> Result<Examined, TooComplex> {
-        let tree = html::parse(&charset::decode(body, content_type))?;
+        let tree = html::parse(body, content_type)?;
         let page = Page::of(&tree, url)?;
         Ok(match question {
             Question::Audit(words) => Examined::Audit(audit::examine(&page, words)),

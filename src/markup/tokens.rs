@@ -5,7 +5,7 @@ use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::{Doctype, Tag, TagKind, Token};
 use html5ever::{Attribute, LocalName, QualName, local_name, ns};
 use html5gum::emitters::callback::{Callback, CallbackEmitter, CallbackEvent};
-use html5gum::{Emitter, ForwardingEmitter, Span, StringReader, Tokenizer};
+use html5gum::{Emitter, ForwardingEmitter, Span, State, StringReader, Tokenizer};
 
 /// An attribute is compared with this many before it to see if it is a repeat, which bounds the time for a tag.
 const MOST_COMPARED: usize = 100;
@@ -18,17 +18,18 @@ pub fn tokenizer<F: Fn() -> bool>(
     html: &str,
     copy: Option<StrTendril>,
     is_in_foreign_content: F,
-) -> Tokenizer<StringReader<'_>, Tokens<F>> {
-    let events = CallbackEmitter::new(Assembler { copy: copy.unwrap_or_default(), ..Assembler::default() });
+) -> Tokenizer<StringReader<'_>, Tokens<'_, F>> {
+    let events =
+        CallbackEmitter::new(Assembler { html, copy: copy.unwrap_or_default(), ..Assembler::default() });
     Tokenizer::new_with_emitter(html, Tokens { events, is_in_foreign_content })
 }
 
-pub struct Tokens<F> {
-    events: CallbackEmitter<Assembler, Token, usize>,
+pub struct Tokens<'a, F> {
+    events: CallbackEmitter<Assembler<'a>, Token, usize>,
     is_in_foreign_content: F,
 }
 
-impl<F: Fn() -> bool> ForwardingEmitter for Tokens<F> {
+impl<F: Fn() -> bool> ForwardingEmitter for Tokens<'_, F> {
     type Token = Token;
 
     fn inner(&mut self) -> &mut impl Emitter<Token = Token> {
@@ -46,14 +47,15 @@ impl<F: Fn() -> bool> ForwardingEmitter for Tokens<F> {
 
 /// A start tag comes as several events.
 #[derive(Default)]
-struct Assembler {
+struct Assembler<'a> {
+    html: &'a str,
     copy: StrTendril,
     name: LocalName,
     attributes: Vec<Attribute>,
     is_repeat: bool,
 }
 
-impl Callback<Token, usize> for Assembler {
+impl Callback<Token, usize> for Assembler<'_> {
     fn handle_event(&mut self, event: CallbackEvent<'_>, span: Span<usize>) -> Option<Token> {
         match event {
             CallbackEvent::OpenStartTag { name } => {
@@ -73,6 +75,8 @@ impl Callback<Token, usize> for Assembler {
             }
             CallbackEvent::CloseStartTag { self_closing } => {
                 let (name, attrs) = (std::mem::take(&mut self.name), std::mem::take(&mut self.attributes));
+                let self_closing =
+                    self_closing && !(raw_state(&name).is_some() && self.is_closed_later(&name, span.end));
                 return Some(Token::TagToken(Tag {
                     kind: TagKind::StartTag,
                     attrs,
@@ -101,12 +105,36 @@ impl Callback<Token, usize> for Assembler {
     }
 }
 
-impl Assembler {
+impl Assembler<'_> {
+    /// Whether an element such as `<script/>`, whose start tag ends at `from`, has an end tag after all.
+    /// The search stops at the next tag of that name, so a page takes linear time.
+    fn is_closed_later(&self, name: &str, from: usize) -> bool {
+        let rest = self.html.as_bytes().get(from..).unwrap_or_default();
+        let is_named = |tag: &[u8]| {
+            tag.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name.as_bytes()))
+                && tag.get(name.len()).is_some_and(|next| next.is_ascii_whitespace() || b"/>".contains(next))
+        };
+        memchr::memchr_iter(b'<', rest)
+            .map(|at| &rest[at + 1..])
+            .find(|tag| is_named(tag.strip_prefix(b"/").unwrap_or(tag)))
+            .is_some_and(|tag| tag.starts_with(b"/"))
+    }
+
     /// Text differs from its source where that has character references or carriage returns.
     fn shared(&self, text: &[u8], span: Span<usize>) -> StrTendril {
         let is_verbatim = self.copy.as_bytes().get(span.start..span.start + text.len()) == Some(text);
         let part = || self.copy.try_subtendril(span.start as u32, text.len() as u32).ok();
         is_verbatim.then(part).flatten().unwrap_or_else(|| tendril(text))
+    }
+}
+
+/// How to read the content of an element that holds no markup. A tree builder would tell the tokenizer this.
+pub(super) fn raw_state(name: &str) -> Option<State> {
+    match name {
+        "script" => Some(State::ScriptData),
+        "title" | "textarea" => Some(State::RcData),
+        "style" | "iframe" | "xmp" | "noembed" | "noframes" => Some(State::RawText),
+        _ => None,
     }
 }
 

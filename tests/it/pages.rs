@@ -169,6 +169,44 @@ fn broken_templates_lose_no_content() {
 }
 
 #[test]
+fn a_slash_does_not_close_a_script_or_frame_that_has_an_end_tag() {
+    for piece in [
+        "<script src=a.js />if (a <b) go()</SCRIPT >",
+        "<iframe src=/map />No frames</iframe>",
+        "<style/>.old { display: none }</style><p class=old>Old</p>",
+    ] {
+        assert_eq!(markdown(&format!("<p>One</p>{piece}<p>Two</p>")), "One\n\nTwo", "{piece}");
+    }
+    assert_eq!(markdown("<script src=a.js /><p>One</p><script>go()</script><p>Two</p>"), "One\n\nTwo");
+}
+
+fn served(page: &[u8], content_type: &str) -> String {
+    html::read(page, &Url::parse("https://www.example.gov.uk/").unwrap(), Some(content_type), Style::Markdown)
+        .text
+}
+
+#[test]
+fn in_xhtml_any_element_may_close_itself_and_cdata_is_text() {
+    let page =
+        br#"<main><p>One<br/>two</p><div hidden=""/><svg><g><g/></g></svg><p><![CDATA[Three]]></p></main>"#;
+    assert_eq!(served(page, "application/xhtml+xml; charset=utf-8"), "One  \ntwo\n\nThree\n");
+    assert_eq!(served(page, "text/html"), "One  \ntwo\n");
+}
+
+#[test]
+fn an_xml_declaration_gives_the_encoding_if_nothing_else_does() {
+    let page = b"<?xml version='1.0' encoding='iso-8859-2'?><main><p>\xA3</p></main>";
+    assert_eq!(served(page, "text/html"), "Ł\n");
+    assert_eq!(served(page, "text/html; charset=windows-1252"), "£\n");
+}
+
+#[test]
+fn one_stray_byte_does_not_garble_a_page_of_undeclared_utf_8() {
+    let page = ["<main><p>A child’s “plan” – £5, ".as_bytes(), b"\xA36</p></main>"].concat();
+    assert_eq!(served(&page, "text/html"), "A child’s “plan” – £5, \u{fffd}6\n");
+}
+
+#[test]
 fn the_title_is_without_the_sites_name() {
     for (title, own) in [
         ("EHC plans | Anytown", "EHC plans"),

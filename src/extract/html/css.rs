@@ -32,6 +32,9 @@ const WANTED: &[&str] = &[
     "transition",
     "animation",
     "-webkit-text",
+    "-webkit-background-clip",
+    "filter",
+    "content-visibility",
 ];
 /// A selector's later declarations are passed over, which bounds the work for each element.
 const MOST_DECLARATIONS: usize = 64;
@@ -89,8 +92,7 @@ impl Sheets {
         for node in outline.elements() {
             match node.tag() {
                 "style" if !node.ancestors().any(|outer| outer.tag() == "noscript") => {
-                    let is_conditional =
-                        node.attr("media").is_some_and(|media| !matches!(media, "" | "all" | "screen"));
+                    let is_conditional = node.attr("media").is_some_and(|media| !is_any_screen(media));
                     sheets.read(&mut Parser::new(node.source()), is_conditional);
                 }
                 "link" => sheets.is_partial |= node.attr_has("rel", "stylesheet"),
@@ -110,7 +112,8 @@ impl Sheets {
                     let prelude = parser.slice(start..end).trim();
                     let _: Parsed<()> = parser.parse_nested_block(|block| {
                         if prelude.starts_with('@') {
-                            self.read(block, true);
+                            let always_applies = prelude.strip_prefix("@media").is_some_and(is_any_screen);
+                            self.read(block, is_conditional || !always_applies);
                         } else {
                             let declarations = declarations(block);
                             prelude.split(',').for_each(|selector| {
@@ -198,16 +201,28 @@ impl Sheets {
     }
 }
 
+fn is_any_screen(media: &str) -> bool {
+    matches!(media.trim(), "" | "all" | "screen" | "only screen")
+}
+
 fn declarations(parser: &mut Parser) -> Vec<Declaration> {
     let mut found = Vec::new();
     while !parser.is_exhausted() {
         let _: Parsed<()> = parser.parse_until_after(Delimiter::Semicolon, |parser| {
-            let name = parser.expect_ident()?.to_ascii_lowercase();
+            let mut name = parser.expect_ident()?.to_ascii_lowercase();
+            // Only a value's first word is read as a size, and a weight or a style there is never taken for tiny.
+            if name == "font" {
+                name.push_str("-size");
+            }
             parser.expect_colon()?;
+            // This skips comments too.
+            parser.skip_whitespace();
             let start = parser.position();
             while parser.next().is_ok() {}
             if WANTED.iter().any(|wanted| name.starts_with(wanted)) {
                 let value = parser.slice_from(start).split('!').next().unwrap_or_default().trim();
+                let comment = value.ends_with("*/").then(|| value.split_once("/*")).flatten();
+                let value = comment.map_or(value, |(before, _)| before.trim_end());
                 // The start of a value is enough, and a picture may be written out in one.
                 found.push((name, value[..value.floor_char_boundary(100)].to_ascii_lowercase()));
             }
@@ -233,13 +248,21 @@ impl Colour {
                 parse_named_color(&name).ok().map(|(red, green, blue)| (red, green, blue, 1.0))?
             }
             Token::Hash(digits) | Token::IDHash(digits) => parse_hash_color(digits.as_bytes()).ok()?,
-            Token::Function(name) if name.starts_with("rgb") => {
+            Token::Function(name) if matches!(&*name, "rgb" | "rgba" | "hsl" | "hsla") => {
+                let is_hsl = name.starts_with("hsl");
                 let parts = value.split(['(', ',', ' ', '/', ')']).skip(1).filter(|part| !part.is_empty());
-                match parts.map(str::parse).collect::<Result<Vec<f32>, _>>().ok()?[..] {
-                    [red, green, blue] => (red as u8, green as u8, blue as u8, 1.0),
-                    [red, green, blue, alpha] => (red as u8, green as u8, blue as u8, alpha),
+                let numbers = parts.enumerate().map(|(place, part)| match place {
+                    0 if is_hsl => part.trim_end_matches("deg").parse(),
+                    1 | 2 if is_hsl => part.trim_end_matches('%').parse(),
+                    _ => part.parse(),
+                });
+                let (parts, alpha) = match numbers.collect::<Result<Vec<f32>, _>>().ok()?[..] {
+                    [first, second, third] => ([first, second, third], 1.0),
+                    [first, second, third, alpha] => ([first, second, third], alpha),
                     _ => return None,
-                }
+                };
+                let [red, green, blue] = if is_hsl { hsl_to_rgb(parts) } else { parts };
+                (red as u8, green as u8, blue as u8, alpha)
             }
             _ => return None,
         };
@@ -250,4 +273,15 @@ impl Colour {
             _ => None,
         }
     }
+}
+
+/// From degrees and two percentages, to parts out of 255.
+fn hsl_to_rgb([hue, saturation, lightness]: [f32; 3]) -> [f32; 3] {
+    let [saturation, lightness] = [saturation, lightness].map(|percent| (percent / 100.0).clamp(0.0, 1.0));
+    let reach = saturation * lightness.min(1.0 - lightness);
+    // A primary is at its fullest within 60 degrees of its own hue, and at its least beyond 120.
+    [0.0, 120.0, 240.0].map(|primary: f32| {
+        let away = ((hue - primary + 180.0).rem_euclid(360.0) - 180.0).abs();
+        255.0 * (lightness + reach * ((90.0 - away) / 30.0).clamp(-1.0, 1.0))
+    })
 }

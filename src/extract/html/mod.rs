@@ -46,12 +46,10 @@ pub(super) use trim::phrases::TEASERS;
 pub use wrappers::{unwrapped, viewed_document};
 
 use super::{PageFacts, Reading, Style, TextStatus};
-use crate::charset;
 
 /// Reads the page that `url` answered with.
 pub fn read(bytes: &[u8], url: &Url, content_type: Option<&str>, style: Style) -> Reading {
-    let source = charset::decode(bytes, content_type);
-    parse(&source)
+    parse(bytes, content_type)
         .and_then(|html| Ok(Page::of(&html, url)?.reading(url, style)))
         .unwrap_or_else(|refusal| Reading::failed(TextStatus::Unreadable, refusal.to_string()))
 }

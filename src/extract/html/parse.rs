@@ -7,6 +7,7 @@ use html5gum::State;
 use scraper::{Html, HtmlTreeSink};
 
 use super::compose::compose;
+use crate::charset;
 use crate::markup::tokens::{end_tag, tokenizer};
 
 /// The tree builder's time grows with the square of the depth. Browsers stop nesting at 512.
@@ -23,21 +24,32 @@ pub enum TooComplex {
 }
 
 /// Parses as a browser with scripts switched off would, so that `<noscript>` holds elements.
-pub fn parse(source: &str) -> Result<Html, TooComplex> {
+///
+/// XHTML is read as HTML in which any element may close itself and CDATA is text, so a page that is not well formed
+/// is still read.
+pub fn parse(bytes: &[u8], content_type: Option<&str>) -> Result<Html, TooComplex> {
+    let source = &*charset::decode(bytes, content_type);
+    let label = content_type.and_then(|value| value.split([';', ',']).next()).unwrap_or_default();
+    let is_xhtml = label.trim().eq_ignore_ascii_case("application/xhtml+xml");
     let options = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
     let builder = TreeBuilder::new(HtmlTreeSink::new(Html::new_document()), options);
     let mut tokens = tokenizer(source, Some(source.into()), || {
-        builder.adjusted_current_node_present_but_not_in_html_namespace()
+        is_xhtml || builder.adjusted_current_node_present_but_not_in_html_namespace()
     });
     let mut count = 0;
-    while let Some(Ok(token)) = tokens.next() {
-        let self_closed = match &token {
-            Token::TagToken(tag) if tag.self_closing => Some(tag.name.clone()),
+    while let Some(Ok(mut token)) = tokens.next() {
+        let self_closed = match &mut token {
+            // `</br>` would make a second break.
+            Token::TagToken(tag) if tag.self_closing && &*tag.name != "br" => {
+                // Otherwise the builder would close an SVG element too, and the end tag would close its parent.
+                tag.self_closing = !is_xhtml;
+                Some(tag.name.clone())
+            }
             _ => None,
         };
         match (builder.process_token(token, 1), self_closed) {
-            // The slash in `<iframe/>` and `<script/>` is honoured, as in XHTML. In HTML the rest of the page is lost.
-            (TokenSinkResult::RawData(_), Some(name)) => {
+            // A browser loses the rest of an HTML page after an `<iframe/>` or `<script/>` with no end tag. We do not.
+            (result, Some(name)) if is_xhtml || matches!(result, TokenSinkResult::RawData(_)) => {
                 drop(builder.process_token(Token::TagToken(end_tag(name)), 1))
             }
             (TokenSinkResult::RawData(RawKind::Rcdata), _) => tokens.set_state(State::RcData),
@@ -96,7 +108,11 @@ mod tests {
                     comment.comment.clear();
                 }
             }
-            assert_eq!(parse(&page).unwrap().html(), theirs.html(), "{page:?}");
+            assert_eq!(
+                parse(page.as_bytes(), Some("text/html; charset=utf-8")).unwrap().html(),
+                theirs.html(),
+                "{page:?}"
+            );
         }
     }
 }

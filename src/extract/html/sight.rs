@@ -6,6 +6,8 @@ use super::panels::Panels;
 
 /// No screen reaches this many pixels to the left of the page, or above it.
 const FAR: f32 = 900.0;
+/// A transform that moves an element this many pixels puts it away. Less may be the start of a slide.
+const FAR_SHIFT: f32 = 5000.0;
 /// Colours that differ by no more than this in each channel look the same.
 const ALIKE: u8 = 8;
 /// More transparent elements than this are an effect.
@@ -44,14 +46,17 @@ struct Ink {
     colour: Option<Colour>,
     background: Option<Colour>,
     is_tiny: bool,
+    /// Under `visibility: hidden`, which an element inside can undo.
+    is_veiled: bool,
 }
 
 impl Ink {
-    const UNKNOWN: Self = Self { colour: None, background: None, is_tiny: false };
+    const UNKNOWN: Self = Self { colour: None, background: None, is_tiny: false, is_veiled: false };
     const PLAIN: Self = Self {
         colour: Some(Colour::Solid([0; 3])),
         background: Some(Colour::Solid([255; 3])),
         is_tiny: false,
+        is_veiled: false,
     };
 
     fn within(self, node: Node, style: &Declared, sheets: &Sheets) -> Self {
@@ -74,12 +79,19 @@ impl Ink {
             style.last_of(&["background", "background-color"]).or(node.attr("bgcolor")).map(Colour::parse);
         ink.background =
             stated.filter(|colour| *colour != Some(Colour::Transparent)).unwrap_or(ink.background);
+        if let Some(fill) = style.get("-webkit-text-fill-color") {
+            // A background that we do not know may be a gradient that is cut to the letters.
+            ink.colour =
+                Colour::parse(fill).filter(|fill| *fill == Colour::Transparent && ink.background.is_some());
+            ink.background = ink.colour.and(ink.background);
+        }
         let outlines = [
             "background-image",
             "background-clip",
             "text-shadow",
             "-webkit-text-stroke",
-            "-webkit-text-fill-color",
+            "-webkit-text-stroke-width",
+            "-webkit-background-clip",
         ];
         if style.last_of(&outlines).is_some_and(|value| value != "none")
             || stated == Some(None) && ink.colour == Some(Colour::Transparent)
@@ -105,6 +117,7 @@ impl Ink {
 }
 
 /// How each node looks. All that is in a hidden element is hidden, but only the outermost is `Struck`.
+/// An element under `visibility: hidden` counts as seen if it holds one that is visible.
 /// `is_essential` says which elements hold the page itself, which a script hides only while it loads.
 pub fn survey(outline: &Outline, is_essential: impl Fn(Node) -> bool) -> Vec<Sight> {
     let (sheets, panels) = (Sheets::of(outline), Panels::of(outline));
@@ -121,13 +134,22 @@ pub fn survey(outline: &Outline, is_essential: impl Fn(Node) -> bool) -> Vec<Sig
         next += 1;
         let outer = node.parent().map_or(Ink::PLAIN, |parent| inks[parent.index]);
         if node.text().is_some() {
-            if outer.is_invisible() && node.amount().text > 0 {
+            if outer.is_veiled {
+                sights[node.index] = Sight::Folded;
+            } else if outer.is_invisible() && node.amount().text > 0 {
                 sights[node.index] = Sight::Concealed;
             }
             continue;
         }
         let style = sheets.declared(node);
-        inks[node.index] = outer.within(node, &style, &sheets);
+        let is_veiled = match style.get("visibility") {
+            Some("hidden" | "collapse") => {
+                outer.is_veiled || !is_moving(node, &style) && !panels.can_open(node) && !is_essential(node)
+            }
+            Some("visible" | "initial" | VARIES) => false,
+            _ => outer.is_veiled,
+        };
+        inks[node.index] = Ink { is_veiled, ..outer.within(node, &style, &sheets) };
         let hidden =
             if is_out_of_sight(node, &style) || !fades_in && is_clear(&style) && !is_moving(node, &style) {
                 (!is_only_name(node) && !panels.is_marked(node)).then_some(Sight::Concealed)
@@ -137,9 +159,21 @@ pub fn survey(outline: &Outline, is_essential: impl Fn(Node) -> bool) -> Vec<Sig
         if let Some(sight) = hidden.filter(|_| !is_essential(node)) {
             sights[node.index..node.end()].fill(sight);
             next = node.end();
-        } else if node.index >= struck_until && is_struck(node, &style) {
-            sights[node.index] = Sight::Struck;
-            struck_until = node.end();
+        } else if is_veiled {
+            sights[node.index] = Sight::Folded;
+        } else {
+            if outer.is_veiled {
+                for holder in node.ancestors() {
+                    if sights[holder.index] != Sight::Folded {
+                        break;
+                    }
+                    sights[holder.index] = Sight::Seen;
+                }
+            }
+            if node.index >= struck_until && is_struck(node, &style) {
+                sights[node.index] = Sight::Struck;
+                struck_until = node.end();
+            }
         }
     }
     sights
@@ -166,8 +200,29 @@ fn is_folded(node: Node, style: &Declared) -> bool {
         && is_cropped(style);
     let is_marked = node.attr("hidden").is_some_and(|state| state != "until-found");
     style.get("display").map_or(is_marked || is_by_class, |display| display == "none")
-        || matches!(style.get("visibility"), Some("hidden" | "collapse")) && !is_moving(node, style)
+        || style.get("content-visibility") == Some("hidden")
         || is_flat
+        || style.get("transform").is_some_and(|transform| is_transformed_away(node, transform))
+            // With an opacity, it is the first frame of an entrance.
+            && style.get("opacity").is_none()
+            && !is_animated(node, style)
+}
+
+fn is_transformed_away(node: Node, transform: &str) -> bool {
+    // A carousel's track is shifted far to show its later slides.
+    let is_a_track = || node.children().filter(|child| child.text().is_none()).nth(1).is_some();
+    transform.split(')').filter_map(|step| step.trim().split_once('(')).any(|(function, arguments)| {
+        let mut numbers = arguments
+            .split(',')
+            .filter_map(|number| number.trim().trim_end_matches("px").parse::<f32>().ok());
+        match function {
+            "scale" | "scalex" | "scaley" => numbers.any(|factor| factor == 0.0),
+            "translate" | "translatex" | "translatey" => {
+                numbers.any(|shift| shift <= -FAR_SHIFT) && !is_a_track()
+            }
+            _ => false,
+        }
+    })
 }
 
 fn is_cropped(style: &Declared) -> bool {
@@ -200,15 +255,20 @@ fn is_out_of_sight(node: Node, style: &Declared) -> bool {
 }
 
 fn is_clear(style: &Declared) -> bool {
-    style
-        .get("opacity")
-        .and_then(|opacity| opacity.trim_end_matches('%').parse::<f32>().ok())
-        .is_some_and(|opacity| opacity < 0.05)
+    let filtered = style.get("filter").and_then(|filter| filter.strip_prefix("opacity(")?.strip_suffix(')'));
+    [style.get("opacity"), filtered]
+        .into_iter()
+        .filter_map(|opacity| opacity?.trim_end_matches('%').parse::<f32>().ok())
+        .any(|opacity| opacity < 0.05)
 }
 
 /// Whether it waits to fade or slide in.
 fn is_moving(node: Node, style: &Declared) -> bool {
-    style.last_of(&["transform", "transition", "animation", "animation-name"]).is_some()
+    style.get("transform").is_some() || is_animated(node, style)
+}
+
+fn is_animated(node: Node, style: &Declared) -> bool {
+    style.last_of(&["transition", "transition-duration", "animation", "animation-name"]).is_some()
         || node.attrs().any(|(name, _)| name.starts_with("data-"))
         || classes(node).any(|class| MOVING_CLASSES.iter().any(|word| class.contains(word)))
 }

@@ -19,6 +19,15 @@ fn what_no_reader_can_see_is_left_out() {
         "color:#FFF",
         "color:navy; background:rgb(0,0,128)",
         "font-size:0",
+        "font:0/0 a",
+        "color:hsl(0, 0%, 100%)",
+        "color:hsl(210deg 100% 20%); background:#036",
+        "-webkit-text-fill-color:transparent",
+        "display:/* old */none /* for now */",
+        "content-visibility:hidden",
+        "filter:opacity(0)",
+        "transform:scale(0)",
+        "transform:translateX(-9999px)",
         "position:absolute; top:-300em",
         "text-indent:-9999px",
         "height:0; overflow:hidden",
@@ -26,6 +35,8 @@ fn what_no_reader_can_see_is_left_out() {
     ];
     let pieces = [
         "<p hidden>UNSEEN</p>",
+        "<style>@media screen { .old { display: none } }</style><p class=old>UNSEEN",
+        "<div style=visibility:hidden><p style='display:none; visibility:visible'>UNSEEN</div>",
         "<h2></h2><span class=sr-only>UNSEEN</span>",
         "<div style='background:#036'><p><font color=#003366>UNSEEN</font></div>",
         "<style>/* old */ .old, #older { display: none } p.away { position: fixed; left: -5000px }</style>\
@@ -57,6 +68,16 @@ fn what_may_be_seen_or_opened_stays() {
         "<div style='opacity:0; transform:translateY(2em)'>MARK</div>",
         "<style>.wide { display: none } @media (min-width: 40em) { .wide { display: block } }</style><p class=wide>MARK",
         "<style>@media print { p { display: none } }</style><p>MARK",
+        "<style>@media screen and (max-width: 30em) { p { display: none } }</style><p>MARK",
+        "<style>@media print { @media all { p { display: none } } }</style><p>MARK",
+        "<div style=font-size:0><span style='font:bold 1em serif'>MARK</span></div>",
+        "<p style='background:linear-gradient(red,blue); background-clip:text'><b style=-webkit-text-fill-color:transparent>MARK</b>",
+        "<p style='background:red; -webkit-background-clip:text; -webkit-text-fill-color:transparent'>MARK",
+        "<div style='transform:scale(0); transition:transform 1s'>MARK</div>",
+        "<div style='transform:scale(0); opacity:0'>MARK</div>",
+        "<div style='transform:translateX(-6000px)'><div>One</div><div>MARK</div></div>",
+        "<button>How do I appeal?</button><div style=transform:scaleY(0)>MARK</div>",
+        "<button>How do I appeal?</button><div style=content-visibility:hidden>MARK</div>",
         "<p class='hidden md:block'>MARK</p>",
         "<button>How do I appeal?</button><div hidden>MARK</div>",
         "<h3>How do I appeal?</h3><div style=display:none>MARK</div><script src=/fold.js></script>",
@@ -68,6 +89,27 @@ fn what_may_be_seen_or_opened_stays() {
         assert!(text_with(piece).contains("MARK"), "{piece}");
     }
     assert!(read(&format!("<body style=opacity:0><div hidden><h1>Plans</h1>{ADVICE}")).text.contains(ADVICE));
+}
+
+#[test]
+fn a_visible_part_of_an_invisible_element_stays() {
+    let piece = "<div style=visibility:hidden>UNSEEN<div><p>UNSEEN<p style=visibility:visible>You can \
+                 <b>appeal</b>.<i style=visibility:hidden>UNSEEN</i></div>UNSEEN</div>";
+    assert_eq!(text_with(piece), format!("# Plans\n\n{ADVICE}\n\nYou can appeal."));
+}
+
+#[test]
+fn the_words_of_a_diagram_are_read_and_those_of_an_icon_are_not() {
+    let diagram = "<svg><desc>UNSEEN</desc><defs><text>UNSEEN</text></defs><g><text><tspan x=0>Week 6:</tspan>\
+                   <tspan x=0>we de</tspan><tspan>cide</tspan></text></g><switch><foreignObject>Week 20: the plan\
+                   </foreignObject><text>Week 2...</text></switch></svg>";
+    assert_eq!(text_with(diagram), format!("# Plans\n\n{ADVICE}\n\nWeek 6: we decide\n\nWeek 20: the plan"));
+    for icon in [
+        "<svg><title>A page with a folded corner</title><text>PDF</text></svg>",
+        "<svg width=48><text>Quality mark 2020</text></svg>",
+    ] {
+        assert_eq!(text_with(icon), format!("# Plans\n\n{ADVICE}"));
+    }
 }
 
 #[test]

@@ -32,11 +32,33 @@ fn what_word_does_not_show_is_left_out() {
         text_box("<w:vanish/>", ""),
         text_box("", "visibility:hidden"),
         row(r#"<w:del w:id="1"/>"#, &unseen),
+        row(r#"<w:trHeight w:val="1" w:hRule="exact"/>"#, &unseen),
         row("", &paragraph(r#"<w:color w:val="FFFFFF"/>"#, "Unseen")),
     ] {
         let body = document(&(hidden.clone() + &paragraph("", "Shown.")));
         assert_eq!(extract(&package(&[("word/document.xml", &body)])).text, "Shown.", "{hidden}");
     }
+}
+
+#[test]
+fn solid_shading_hides_only_text_of_its_own_colour() {
+    let shaded = |ink: &str, text: &str| {
+        paragraph(
+            &format!(r#"<w:color w:val="{ink}"/><w:shd w:val="solid" w:color="000000" w:fill="auto"/>"#),
+            text,
+        )
+    };
+    let body = document(
+        &[shaded("000000", "Unseen"), shaded("FFFFFF", "White"), shaded("auto", "Automatic")].concat(),
+    );
+    assert_eq!(extract(&package(&[("word/document.xml", &body)])).text, "(redacted)\n\nWhite\n\nAutomatic");
+}
+
+#[test]
+fn a_low_row_that_grows_to_fit_its_text_is_read() {
+    let row = format!(r#"<w:trPr><w:trHeight w:val="1"/></w:trPr><w:tc>{}</w:tc>"#, paragraph("", "Shown."));
+    let body = document(&format!("<w:tbl><w:tr>{row}</w:tr></w:tbl>{}", paragraph("<w:vanish/>", "Unseen")));
+    assert_eq!(extract(&package(&[("word/document.xml", &body)])).text, "Shown.");
 }
 
 const WHITE: &str = r#"<a:solidFill><a:srgbClr val="FFFFFF"/></a:solidFill>"#;

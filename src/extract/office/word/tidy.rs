@@ -1,19 +1,33 @@
 //! Gives office_oxide a copy of a `.docx` file without what it would misread.
 //!
 //! It reads the pictures and text boxes of hidden runs, transparent text and deleted rows, and counts deleted
-//! items. It also ignores `w:gridBefore`, which would put a row's cells under the wrong headers.
+//! items. It also ignores `w:gridBefore`, which would put a row's cells under the wrong headers, and the
+//! colour of a run's solid shading.
 
 use std::ops::Range;
 
 use roxmltree::{Document, Node};
 
 use super::drawings;
+use crate::extract::colour::Colour;
 use crate::extract::office::package::{Package, child, edited};
 use crate::extract::office::pictures::Pictures;
 
 /// A part with none of these needs no change.
-const SIGNS: [&str; 8] =
-    ["gridBefore", "vanish", ":del ", "hidden", "textFill", ":anchor ", ":pict", "moveFrom"];
+const SIGNS: [&str; 10] = [
+    "gridBefore",
+    "vanish",
+    ":del ",
+    "hidden",
+    "textFill",
+    ":anchor ",
+    ":pict",
+    "moveFrom",
+    "\"solid\"",
+    "hRule=\"exact",
+];
+/// A row that is fixed at this height or less, in twentieths of a point, shows nothing.
+const TALLEST_SLIT: u32 = 20;
 
 /// Nothing if no change is needed, or if the file is at fault: reading it will say how.
 pub fn tidied(body: &[u8], pictures: &mut Pictures) -> Option<Vec<u8>> {
@@ -43,7 +57,8 @@ fn edit(node: Node) -> Option<(Range<usize>, String)> {
             let is_current = node.parent()?.has_tag_name("tr");
             return is_current.then(|| (node.range().end..node.range().end, filler));
         }
-        "tr" => child(child(node, "trPr")?, "del").is_some(),
+        "tr" => child(child(node, "trPr")?, "del").is_some() || is_slit(node)?,
+        "shd" => return Some((node.range(), as_fill(node)?)),
         "p" => is_unseen_paragraph(node)?,
         "r" => is_unseen_run(node),
         "drawing" | "AlternateContent" => drawings::is_unseen(drawings::frame_of(node)?),
@@ -56,7 +71,32 @@ fn edit(node: Node) -> Option<(Range<usize>, String)> {
 }
 
 fn value<'a>(node: Node<'a, '_>) -> Option<&'a str> {
-    node.attributes().find(|attribute| attribute.name() == "val").map(|attribute| attribute.value())
+    attribute(node, "val")
+}
+
+fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
+    node.attributes().find(|attribute| attribute.name() == name).map(|attribute| attribute.value())
+}
+
+/// A run's solid shading, whose pattern covers its fill, written as a plain fill.
+fn as_fill(shading: Node) -> Option<String> {
+    let run = shading.parent().filter(|own| own.has_tag_name("rPr") && value(shading) == Some("solid"))?;
+    let colour = attribute(shading, "color").and_then(Colour::from_hex).unwrap_or(Colour::BLACK);
+    // Word turns text of no set colour white on black, but a black fill would be read as a redaction.
+    let has_ink = child(run, "color").and_then(value).and_then(Colour::from_hex).is_some();
+    let [red, green, blue] = colour.0;
+    (has_ink || !colour.is_black())
+        .then(|| format!(r#"<w:shd w:val="clear" w:fill="{red:02X}{green:02X}{blue:02X}"/>"#))
+}
+
+/// Whether a row is too low to show its text. A merged cell or a floating shape reaches beyond its row.
+fn is_slit(row: Node) -> Option<bool> {
+    let height = child(child(row, "trPr")?, "trHeight")?;
+    Some(
+        attribute(height, "hRule") == Some("exact")
+            && (1..=TALLEST_SLIT).contains(&value(height)?.parse::<u32>().ok()?)
+            && !row.descendants().any(|it| matches!(it.tag_name().name(), "vMerge" | "anchor" | "pict")),
+    )
 }
 
 fn is_hidden(properties: Node) -> bool {

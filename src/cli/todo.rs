@@ -36,8 +36,12 @@ pub fn mute(config: &Config, args: &MuteArgs) -> anyhow::Result<ExitCode> {
         args.until.as_ref().map(|text| MuteEnd::parse(text, config, now)).transpose().map_err(Usage)?;
     let store = Store::open(&config.data)?;
     if args.off {
+        let was_muted = store.muted_sites()?.contains(id);
         store.save_mute(id, None)?;
-        print(&format!("`{id}` is not muted."))?;
+        print(&match was_muted {
+            true => format!("`{id}` is no longer muted."),
+            false => format!("`{id}` was not muted. Nothing was changed."),
+        })?;
         return Ok(ExitCode::SUCCESS);
     }
     let health = estate::mute(&store, &Estate::survey(config, &allowlist, &store, now)?, id, until)?;

@@ -37,6 +37,11 @@ pub fn backup(config: &Config, args: &BackupArgs) -> anyhow::Result<ExitCode> {
     } else if args.file.exists() && !args.force {
         bail!(Usage(format!("{name} exists already. Name another file, or add --force to replace it.")));
     }
+    if let Some(folder) =
+        std::path::absolute(&args.file)?.parent().filter(|it| matches!(it.try_exists(), Ok(false)))
+    {
+        bail!("cannot write {name}: the folder {} does not exist. Create it first.", folder.display());
+    }
     store.back_up(&args.file)?;
     print(&format!("Copied the store to {name} ({}).", megabytes(args.file.metadata()?.len())))?;
     Ok(ExitCode::SUCCESS)

@@ -41,7 +41,9 @@ impl Store {
     pub fn back_up(&self, file: &Path) -> Result<()> {
         let unusable = |cause| Error::File(file.to_owned(), cause);
         let file = std::path::absolute(file).map_err(unusable)?;
-        let partial = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file)).map_err(unusable)?;
+        // The error's own words would name the temporary file, which means nothing to the operator.
+        let partial = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))
+            .map_err(|cause| unusable(cause.kind().into()))?;
         let name = partial.path().to_str().ok_or_else(|| unusable(io::ErrorKind::InvalidFilename.into()))?;
         self.db.execute("VACUUM INTO ?", [name])?;
         self.check_unchanged()?;

@@ -222,7 +222,8 @@ fn a_mute_lasts_until_the_health_changes_or_its_date_comes() {
     world.stdout(&["mute", "a", "--until", "in 10 days"]);
     assert_eq!((todo(&world.crawl_after(1)).len(), todo(&world.crawl_after(10)).len()), (0, 1));
     world.stdout(&["mute", "a"]);
-    world.stdout(&["mute", "a", "--off"]);
+    assert!(world.stdout(&["mute", "a", "--off"]).contains("no longer muted"));
+    assert!(world.stdout(&["mute", "a", "--off"]).contains("was not muted"));
     assert_eq!(survey(&world).todo().len(), 1);
     assert!(world.stderr(&["mute", "a", "--until", "2020-01-01"], 2).contains("has passed"));
     assert!(world.stderr(&["mute", "aa"], 2).contains("no site"));

@@ -38,7 +38,7 @@ fn a_backup_replaces_nothing_unasked_and_never_the_store() {
     world.crawl();
     assert!(world.stderr(&["backup", "gleaner.toml"], 2).contains("--force"));
     assert!(world.stderr(&["backup", "./data/gleaner.sqlite", "--force"], 2).contains("the store itself"));
-    assert!(world.stderr(&["backup", "no/such/folder"], 1).contains("no/such/folder"));
+    assert!(world.stderr(&["backup", "no/such/folder"], 1).contains("no/such does not exist"));
     world.stdout(&["backup", "copy"]);
     world.stdout(&["backup", "copy", "--force"]);
 }

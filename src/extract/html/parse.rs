@@ -92,7 +92,7 @@ mod tests {
     fn the_tree_is_the_one_that_html5evers_own_tokenizer_gives() {
         let parts: Vec<&str> = "<p>|</p>|<A HREF=one href='two' title=\"a &amp b &copy=1\">|</a x=1>|<b x='|'|\"|>|<|</|<!--|-->|\
              <!DOCTYPE html>|<svg>|</svg>|<![CDATA[|]]>|<math>|<script>|</script>|<title>|</title>|<textarea>|</textarea>|\
-             <style>|</style>|<table>|<td>|</table>|<pre>|<br/>|<noscript>|<select>|<?xml|&pound;|&#0;|&#x96;|&notit;|&|\r\n|\n|é|word| "
+             <style>|</style>|<table>|<td>|</table>|<pre>|<br/>|<noscript>|<select>|<?xml |&pound;|&#0;|&#x96;|&notit;|&|\r\n|\n|é|word| "
             .split('|')
             .collect();
         let mut random = fastrand::Rng::with_seed(1);

@@ -1,6 +1,7 @@
 //! PDFs as files: fonts, metadata, passwords, damage, limits and scans.
 
 mod library;
+mod streams;
 mod visibility;
 mod wording;
 

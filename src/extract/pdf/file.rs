@@ -8,7 +8,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use libdeflater::{DecompressionError, Decompressor};
 use lopdf::xref::{XrefEntry, XrefRecovery};
-use lopdf::{DecompressError, Dictionary, Document, LoadOptions, Object, ObjectId, Stream};
+use lopdf::{DecompressError, Dictionary, Document, LoadOptions, Object, ObjectId, Stream, dictionary};
 use rustc_hash::FxHashMap;
 
 use super::Error;
@@ -18,6 +18,8 @@ use super::packed::Packed;
 pub const STREAM_LIMIT_MB: usize = 128;
 /// Few streams of real files grow by more than this.
 const USUAL_INFLATION: usize = 16;
+/// No real stream has more than three.
+const MOST_FILTERS: usize = 8;
 
 pub struct File {
     document: Document,
@@ -198,29 +200,42 @@ impl File {
 
     /// As much of a stream's content as can be decoded.
     pub fn content<'a>(&self, stream: &'a Stream) -> Cow<'a, [u8]> {
+        let mut content = Cow::from(&stream.content);
+        let filters = self.items(&stream.dict, b"Filter").filter_map(|filter| filter.as_name().ok());
+        let parameters: Vec<&Object> = self.items(&stream.dict, b"DecodeParms").collect();
+        for (place, filter) in filters.take(MOST_FILTERS).enumerate() {
+            if content.is_empty() || self.over_limit.get() {
+                return Cow::default();
+            }
+            // A lone dictionary is often given for the last of several filters.
+            let own = if parameters.len() == 1 { parameters.first() } else { parameters.get(place) };
+            content = self.decode(&content, filter, own.and_then(|own| own.as_dict().ok())).into();
+        }
+        content
+    }
+
+    fn decode(&self, encoded: &[u8], filter: &[u8], parameters: Option<&Dictionary>) -> Vec<u8> {
         let limit = STREAM_LIMIT_MB << 20;
-        if !stream.dict.has(b"Filter") || stream.content.is_empty() {
-            return Cow::Borrowed(&stream.content);
-        }
-        if self.over_limit.get() {
-            return Cow::default();
-        }
         // lopdf gives what it can of a corrupt stream without saying so, and the reader should be told.
-        if self.name(&stream.dict, b"Filter") == Some(b"FlateDecode") && !stream.dict.has(b"DecodeParms") {
-            match self.inflate(&stream.content, limit) {
-                Ok(content) => return content.into(),
+        if matches!(filter, b"FlateDecode" | b"Fl") {
+            match self.inflate(encoded, limit) {
+                Ok(content) if parameters.is_none() => return content,
+                Ok(_) => {}
                 Err(DecompressionError::InsufficientSpace) => {
                     self.over_limit.set(true);
-                    return Cow::default();
+                    return Vec::new();
                 }
                 Err(DecompressionError::BadData) => self.note_damage(),
             }
         }
-        let content = stream.decompressed_content_with_limit(limit).unwrap_or_else(|error| {
+        // lopdf follows no reference while it decodes.
+        let direct = |(key, value): (&Vec<u8>, _)| Some((key.clone(), self.resolve(value)?.clone()));
+        let parameters: Dictionary = parameters.into_iter().flatten().filter_map(direct).collect();
+        let keys = dictionary! { "Filter" => Object::Name(filter.to_vec()), "DecodeParms" => parameters };
+        Stream::new(keys, encoded.to_vec()).decompressed_content_with_limit(limit).unwrap_or_else(|error| {
             if is_over_limit(&error) { &self.over_limit } else { &self.damaged }.set(true);
             Vec::new()
-        });
-        content.into()
+        })
     }
 
     /// libdeflate needs room for the whole stream, which few say the size of.

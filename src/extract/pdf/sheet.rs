@@ -110,6 +110,7 @@ pub struct Losses {
     glyphs: usize,
     whole_words: usize,
     broken_words: usize,
+    broken_figures: usize,
 }
 
 impl Losses {
@@ -117,6 +118,7 @@ impl Losses {
         let (lost, letters) =
             (word.matches(UNKNOWN).count(), word.bytes().filter(u8::is_ascii_alphabetic).count());
         self.glyphs += lost;
+        self.broken_figures += usize::from(lost > 0 && word.contains(|it: char| it.is_ascii_digit()));
         self.whole_words += if lost > 3 { lost.div_ceil(6) } else { 0 };
         self.broken_words +=
             usize::from(letters > 4 && word.trim_matches(|it: char| !it.is_alphabetic()).contains(UNKNOWN));
@@ -124,7 +126,7 @@ impl Losses {
 
     /// Whether more than a symbol has gone.
     pub fn has_words(&self) -> bool {
-        self.whole_words + self.broken_words > 0
+        self.whole_words + self.broken_words + self.broken_figures > 0
     }
 }
 

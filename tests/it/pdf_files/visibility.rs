@@ -55,6 +55,11 @@ fn words_that_are_blacked_out_leave_only_a_sign() {
         let annotation = dictionary! { "Subtype" => kind, "Rect" => numbers([70, 438, 110, 452]), key => numbers([0, 0, 0]) };
         assert_eq!(read(&secret, Some(annotation)), "(redacted)", "{kind}");
     }
+    let pen = dictionary! {
+        "Subtype" => "Ink", "Rect" => numbers([60, 430, 120, 460]), "C" => numbers([0, 0, 0]),
+        "InkList" => vec![numbers([70, 445, 110, 445]).into()], "BS" => dictionary! { "W" => 14 },
+    };
+    assert_eq!(read(&secret, Some(pen)), "(redacted)");
 }
 
 #[test]
@@ -72,6 +77,7 @@ fn words_that_cannot_be_seen_are_left_out() {
         format!("1 g {secret}"),
         format!("0.2 0.4 0.9 rg {BOX} f {secret}"),
         format!("3 Tr {secret}"),
+        format!("0 Tz {secret}"),
         format!("/Clear gs {secret}"),
         format!("0 0 50 50 re W n {secret}"),
         format!("0 0 m 595 0 l 595 842 l W n {secret}"),

@@ -55,8 +55,10 @@ fn signs_and_capitals_inside_sound_words_stay() {
 
 #[test]
 fn letters_that_cannot_be_mended_are_reported() {
-    let file = mapped(&["Ask the head#eacher."], "1 beginbfchar <23> <E012> endbfchar");
-    extract(&file).assert_status("ok", "some letters could not be read on page 1");
+    for line in ["Ask the head#eacher.", "The plan will cost you ##0 pounds a year."] {
+        let file = mapped(&[line], "1 beginbfchar <23> <E012> endbfchar");
+        extract(&file).assert_status("ok", "some letters could not be read on page 1");
+    }
 }
 
 #[test]

@@ -5,14 +5,14 @@ use lopdf::{Dictionary, Object, Stream};
 use super::canvas::{Clip, Inking};
 use super::colour::{Blend, Coat, Cover};
 use super::lexer::Token;
-use super::shape::Shape;
+use super::shape::{Outline, Rule, Shape};
 use super::text::State;
 use super::{Interpreter, form_matrix};
 use crate::extract::colour::Colour;
 use crate::extract::pdf::Error;
 use crate::extract::pdf::file::File;
 use crate::extract::pdf::font::tidy;
-use crate::extract::pdf::geometry::{Matrix, Rect};
+use crate::extract::pdf::geometry::{Matrix, Point, Rect};
 use crate::extract::pdf::sheet::{Marking, Sheet};
 use crate::extract::pdf::tree::Leaf;
 
@@ -63,6 +63,14 @@ impl<'a> Interpreter<'a> {
             (b"Redact", _) => Some(Coat { colour: Some(Colour::BLACK), cover: Cover::Opaque }),
             (b"Highlight", None) => coat(b"C"),
             (b"Square", None) => coat(b"IC"),
+            (b"Ink", None) => {
+                let width = file.dictionary(annotation, b"BS").and_then(|style| file.number(style, b"W"));
+                if let Some((coat, width)) = coat(b"C").zip(width) {
+                    let strokes = strokes(file, annotation, view);
+                    self.canvas.paint(&strokes, Rule::Stroke(width), coat, state.place(sheet));
+                }
+                None
+            }
             (_, appearance) => {
                 let words_before = sheet.words.len();
                 if let Some((form, fitting)) = appearance {
@@ -108,6 +116,18 @@ pub fn areas(file: &File, annotation: &Dictionary) -> Vec<Rect> {
         [] => file.numbers(annotation, b"Rect").map(Rect::from_corners).into_iter().collect(),
         quadrilaterals => quadrilaterals.iter().map(around).collect(),
     }
+}
+
+/// The lines that were drawn with a pen.
+fn strokes(file: &File, annotation: &Dictionary, view: Matrix) -> Outline {
+    let mut outline = Outline::default();
+    for stroke in file.items(annotation, b"InkList").flat_map(Object::as_array) {
+        let numbers: Vec<f32> = stroke.iter().flat_map(Object::as_float).collect();
+        let mut points = numbers.as_chunks().0.iter().map(|&[x, y]| view.apply(Point { x, y }));
+        points.next().into_iter().for_each(|first| outline.move_to(first));
+        points.for_each(|point| outline.line_to(point));
+    }
+    outline
 }
 
 /// The form that draws it, and the transform that fits the form to its place (ISO 32000-1, 12.5.5).

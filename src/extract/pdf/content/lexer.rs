@@ -60,23 +60,18 @@ impl<'a> Lexer<'a> {
             operands.truncate(MOST_OPERANDS);
             let (&first, after) = self.rest.split_first()?;
             if first.is_ascii_digit() || first == b'.' {
-                operands.push(Token::Number(self.unsigned()));
-                self.rest = self.rest.strip_prefix(b" ").unwrap_or(self.rest);
+                operands.push(Token::Number(self.size()));
             } else if first == b'(' {
                 self.rest = after;
                 operands.push(self.literal());
             } else if matches!(first, b'-' | b'+') {
                 let is_negative =
                     self.take_until(|byte| !matches!(byte, b'-' | b'+')).iter().any(|&sign| sign != b'+');
-                let size = self.unsigned();
+                let size = self.size();
                 operands.push(Token::Number(if is_negative { -size } else { size }));
             } else if !ends_word(first) {
                 match self.take_until(ends_word) {
                     b"true" | b"false" | b"null" => {}
-                    operator @ b"ID" => {
-                        self.rest = Self::after_inline_image(self.rest);
-                        return Some(operator);
-                    }
                     operator => return Some(operator),
                 }
             } else {
@@ -92,17 +87,12 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Skips the pixels that follow `ID`. They end at an `EI` that stands alone and is followed by text.
-    #[cold]
-    fn after_inline_image(data: &[u8]) -> &[u8] {
-        let is_end = |&at: &usize| {
-            let after = &data[at + 2..];
-            at > 0
-                && (is_space(data[at - 1]) || data[at - 1] == b'>')
-                && after.first().is_none_or(|&byte| is_space(byte))
-                && after.iter().take(8).all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
-        };
-        memchr::memmem::find_iter(data, b"EI").find(is_end).map_or(&[], |at| &data[at + 2..])
+    /// Skips the pixels that follow `ID`, and says whether their end was found.
+    #[inline(always)]
+    pub fn skip_inline_image(&mut self) -> bool {
+        let rest = after_inline_image(self.rest);
+        self.rest = rest.unwrap_or_default();
+        rest.is_some()
     }
 
     /// Takes all up to a byte, which is left.
@@ -144,6 +134,20 @@ impl<'a> Lexer<'a> {
         number
     }
 
+    /// A number without its sign.
+    #[inline(always)]
+    fn size(&mut self) -> f32 {
+        let mut size = self.unsigned();
+        match self.rest {
+            [b' ', rest @ ..] => self.rest = rest,
+            [b'.' | b'-' | b'+', ..] | [b'e' | b'E', b'0'..=b'9' | b'-' | b'+', ..] => {
+                (size, self.rest) = with_odd_ending(size, self.rest);
+            }
+            _ => {}
+        }
+        size
+    }
+
     #[inline(always)]
     fn unsigned(&mut self) -> f32 {
         const SCALES: [f64; 10] = [1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9];
@@ -157,6 +161,35 @@ impl<'a> Lexer<'a> {
             None => Self::new(&fraction[..9]).digits(whole) as f64 * SCALES[9],
         }) as f32
     }
+}
+
+/// Some producers write `1e-5` or `0.00-5`. Each is one operand, or those before it would lose their places.
+#[cold]
+fn with_odd_ending(size: f32, rest: &[u8]) -> (f32, &[u8]) {
+    let length = rest[1..].iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'-' | b'+')).count();
+    let (ending, rest) = rest.split_at(1 + length);
+    let exponent = match ending {
+        [b'e' | b'E', digits @ ..] => str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok()),
+        _ => None,
+    };
+    (size * 10_f32.powi(exponent.unwrap_or(0).clamp(-30, 30)), rest)
+}
+
+/// Pixels may hold any bytes, so they end at the first `EI` that has a real operator, or nothing, after it.
+#[cold]
+fn after_inline_image(data: &[u8]) -> Option<&[u8]> {
+    const OPERATORS: &str = "q Q cm w J j M d ri i gs m l c v y h re S s f F f* B B* b b* n W W* BT ET Tc Tw Tz TL Tf Tr Ts Td TD \
+         Tm T* Tj TJ ' \" CS cs SC SCN sc scn G g RG rg K k sh BI Do MP DP BMC BDC EMC BX EX";
+    const LONGEST_OPERATION: usize = 1024;
+    let is_content = |after: &&[u8]| {
+        let near = &after[..after.len().min(LONGEST_OPERATION)];
+        let is_known = |operator| OPERATORS.split(' ').any(|known| known.as_bytes() == operator);
+        near.first().is_none_or(|&byte| is_space(byte))
+            && Lexer::new(near)
+                .operation(&mut Vec::new())
+                .map_or(near.iter().all(|&byte| is_space(byte)), is_known)
+    };
+    memchr::memmem::find_iter(data, b"EI").map(|at| &data[at + 2..]).find(is_content)
 }
 
 const fn is_space(byte: u8) -> bool {
@@ -278,8 +311,8 @@ mod tests {
             Token::Escaped(b"\\101\\60\\0613\\\r\nz\\q").string(&mut Vec::new()),
             Some(&b"A013zq"[..])
         );
-        let mut lexer = Lexer::new(b"ID (\x01 EI \xfe\xff\nEI Q");
-        let operators: Vec<_> = std::iter::from_fn(|| lexer.operation(&mut Vec::new())).collect();
-        assert_eq!(operators, [&b"ID"[..], b"Q"]);
+        let mut lexer = Lexer::new(b" (\x01 EI \xfe\xff\nEI Q");
+        assert!(lexer.skip_inline_image());
+        assert_eq!(lexer.operation(&mut Vec::new()), Some(&b"Q"[..]));
     }
 }

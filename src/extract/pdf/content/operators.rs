@@ -65,6 +65,9 @@ impl<'r, 'a> Run<'r, 'a> {
         let mut lexer = Lexer::new(content);
         let mut operands = Vec::new();
         while let Some(operator) = lexer.operation(&mut operands) {
+            if operator == b"ID" && !lexer.skip_inline_image() {
+                self.interpreter.file.note_damage();
+            }
             self.operate(operator, &operands)?;
         }
         self.pen.typesetter.finish(self.sheet);

@@ -116,7 +116,12 @@ impl Pen {
             marking: state.marking,
         };
         let tracking = (state.character_spacing * state.stretch * scale).min(setting.size * 0.4).max(0.0);
-        setting.size.is_normal().then_some(Baseline { matrix, scale, tracking, setting })
+        (setting.size.is_normal() && state.stretch != 0.0).then_some(Baseline {
+            matrix,
+            scale,
+            tracking,
+            setting,
+        })
     }
 
     #[inline(always)]

@@ -1,8 +1,11 @@
 //! A chain of redirects. Each hop is a request of its own, which the caller sends through the gate.
 
-use url::Url;
+use url::{Position, Url};
 
 use crate::config::Conduct;
+
+/// A page that sets a cookie and sends us back to itself, under so many queries, will go on doing so.
+const MOST_QUERIES: usize = 3;
 
 /// The addresses that have been asked for, in order.
 pub struct Redirects {
@@ -42,8 +45,10 @@ impl Redirects {
 
     /// `sets_cookie` is whether the redirect came with a cookie.
     pub fn follow(&mut self, to: Url, sets_cookie: bool) -> Result<(), Endless> {
+        let is_same_page = |asked: &&Url| asked[..Position::AfterPath] == to[..Position::AfterPath];
+        let only_adds_queries = self.asked.iter().filter(is_same_page).count() >= MOST_QUERIES;
         let why = match () {
-            () if self.asked.contains(&to) => Endless::Loop,
+            () if self.asked.contains(&to) || (sets_cookie && only_adds_queries) => Endless::Loop,
             () if self.asked.len() > self.most => Endless::TooLong(self.most),
             () => {
                 self.asked.push(to);

@@ -5,6 +5,7 @@ use url::Url;
 use super::record::{Copy, Found, Record, Traits};
 use super::words::{Absence, BodyId, ChangeKind, RunId, Shortfall, Trouble, UrlId};
 use crate::extract::Reading;
+use crate::fetch::Endless;
 use crate::fetch::Validators;
 use crate::scope::Admission;
 use crate::time::Timestamp;
@@ -184,4 +185,10 @@ pub enum Effect<'a> {
 pub struct Transition<'a> {
     pub record: Record,
     pub effects: Vec<Effect<'a>>,
+}
+
+impl From<Endless> for Problem {
+    fn from(endless: Endless) -> Self {
+        Self::new(Trouble::RedirectLoop, endless.to_string())
+    }
 }

@@ -161,9 +161,9 @@ impl Diagnosis {
     /// simply gone.
     fn of_most(records: &[Record], is_linked: impl Fn(UrlId) -> bool) -> Option<Self> {
         let is_wanted = |record: &&Record| {
-            let is_refused = record.check.trouble().is_some_and(Trouble::is_block);
+            let keeps_us_out = |trouble: Trouble| trouble.is_block() || trouble == Trouble::RedirectLoop;
             (record.is_live() && is_linked(record.id))
-                || (is_refused && !record.found.admission.is_explored())
+                || (record.check.trouble().is_some_and(keeps_us_out) && !record.found.admission.is_explored())
         };
         let wanted: Vec<&Record> = records.iter().filter(is_wanted).collect();
         let last_run = wanted.iter().filter_map(|record| record.check.run).max();

@@ -5,7 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use rustc_hash::FxHashMap;
 
 use super::record::{ById, Record, by_id};
-use super::words::{GoneReason, State, UrlId};
+use super::words::{GoneReason, State, Trouble, UrlId};
 
 /// The URLs that each page links to.
 pub type Links = FxHashMap<UrlId, Vec<UrlId>>;
@@ -35,7 +35,9 @@ impl Reach {
         while let Some((id, through)) = waiting.pop_front() {
             let Some(record) = records.get(&id).filter(|_| !reached.contains_key(&id)) else { continue };
             reached.insert(id, through);
-            let target = record.check.target();
+            // The addresses that an endless redirect has made up are of no use by themselves.
+            let target =
+                record.check.target().filter(|_| record.check.trouble() != Some(Trouble::RedirectLoop));
             let is_target_read =
                 target.and_then(|id| records.get(&id)).is_some_and(|to| to.standing.state != State::New);
             let has_links = match record.standing.gone_reason {

@@ -134,8 +134,72 @@ fn a_redirect_loop_ends_and_moves_nothing() {
         .put("/send/p0", Reply::redirect(301, "/send/p1"))
         .put("/send/p1", Reply::redirect(301, "/send/p0"));
     let night = world.crawl();
-    assert_eq!(night.failed(), ["redirect_loop /send/p0", "redirect_loop /send/p1"]);
+    assert_eq!(night.failed(), ["redirect_loop /send/p0"]);
     assert_eq!((night.count("/send/p"), world.live().len()), (2, 2));
+}
+
+/// Has each page whose address begins `/send/e` send us on, in this way, to an address that is new each time.
+fn redirect_for_ever(world: &World, send_on: fn(&str, usize) -> Reply) {
+    let serial = AtomicUsize::new(0);
+    world.web.handle(move |request| {
+        let (path, number) = (request.target.split('?').next()?, serial.fetch_add(1, Ordering::Relaxed));
+        path.starts_with("/send/e").then(|| send_on(&format!("{path}?try={number}"), number))
+    });
+}
+
+#[test]
+fn redirects_with_no_end_cost_the_same_few_requests_each_night() {
+    fn refresh(to: &str) -> Reply {
+        Reply::html(format!("<meta http-equiv=refresh content='0;url={to}'>"))
+    }
+    let ways: [fn(&str, usize) -> Reply; 4] = [
+        |to, _| Reply::redirect(301, to),
+        |to, _| refresh(to),
+        |to, _| Reply::html(format!("<script>location.href = '{to}';</script>")),
+        |to, number| if number % 2 == 0 { refresh(to) } else { Reply::redirect(302, to) },
+    ];
+    for (way, send_on) in ways.into_iter().enumerate() {
+        let world = World::new();
+        world.hub(&["/send/e", "/send/plans"]);
+        world.pages(&["/send/plans"]);
+        redirect_for_ever(&world, send_on);
+        for _ in 0..3 {
+            let night = world.crawl_after(1);
+            assert!((11..=12).contains(&night.count("/send/e")), "{way}: {:?}", night.targets());
+            assert!(night.failed().contains(&"redirect_loop /send/e".to_owned()), "{way}");
+            assert_eq!((night.count("/send/plans"), world.live().len()), (1, 2));
+        }
+    }
+}
+
+#[test]
+fn a_start_page_that_redirects_for_ever_costs_few_requests_and_loses_nothing() {
+    let ways: [fn(&str, usize) -> Reply; 2] = [
+        |to, _| Reply::redirect(301, to),
+        |to, _| Reply::html(format!("<meta http-equiv=refresh content='0;url={to}'>")),
+    ];
+    for send_on in ways {
+        let world = World::new();
+        world.section_of(2);
+        world.crawl();
+        world.web.put("/send/", send_on("/send/e", 0));
+        redirect_for_ever(&world, send_on);
+        for _ in 0..3 {
+            let night = world.crawl_after(1);
+            assert!(night.count("/send/e") <= 11, "{:?}", night.targets());
+            assert_eq!(world.live().len(), 3);
+        }
+    }
+}
+
+#[test]
+fn a_site_whose_pages_all_want_a_cookie_is_not_called_well() {
+    let world = World::new();
+    let pages = ["/send/e1", "/send/e2", "/send/e3", "/send/e4", "/send/e5", "/send/e6"];
+    world.hub(&pages);
+    redirect_for_ever(&world, |to, _| Reply::redirect(302, to).with("Set-Cookie", "seen=1"));
+    let night = world.crawl();
+    assert_eq!((night.count("/send/e"), night.failed().len(), &*world.health()), (18, 6, "down"));
 }
 
 #[test]

@@ -13,7 +13,7 @@ use super::site_context::SiteContext;
 use crate::canonical::canonical;
 use crate::config::Conduct;
 use crate::crawl::Result;
-use crate::fetch::{Answer, Redirects};
+use crate::fetch::{Answer, Endless, Redirects};
 use crate::large::off_thread;
 use crate::lifecycle::{Copy, Event, Problem, Record, Redirect, Trouble, UrlId};
 use crate::scope::link_kind;
@@ -75,10 +75,7 @@ impl Check<'_, '_> {
                 }
                 Heard::Redirect { to, is_permanent, sets_cookie } => {
                     if let Err(endless) = asked.follow(to.clone(), sets_cookie) {
-                        let problem = Problem::new(Trouble::RedirectLoop, endless.to_string());
-                        let ids = checked.records.iter().map(|record| record.id).chain([id]);
-                        let records = ids.map(|id| self.conclude(id, Event::Failed(problem.clone())));
-                        return Ok(Checked { records: records.collect::<Result<_>>()?, bytes: None });
+                        return self.give_up(&checked, id, endless);
                     }
                     if self.is_a_detour(id, &to, is_permanent)? {
                         continue;
@@ -105,6 +102,22 @@ impl Check<'_, '_> {
             checked.records.push(self.conclude(id, event)?);
             return Ok(checked);
         }
+    }
+
+    /// Ends a chain of redirects at `last`. It is one failure, of the address that began it, and of any live page in it.
+    fn give_up(&mut self, checked: &Checked, last: UrlId, endless: Endless) -> Result<Checked> {
+        let mut records = Vec::new();
+        for (place, id) in checked.records.iter().map(|record| record.id).chain([last]).enumerate() {
+            if place == 0 || self.cx.record(id)?.is_live() {
+                records.push(self.conclude(id, Event::Failed(endless.into()))?);
+            } else if id == last {
+                self.conclude(
+                    id,
+                    Event::PassedOver("it is part of a chain of redirects with no end".into()),
+                )?;
+            }
+        }
+        Ok(Checked { records, bytes: None })
     }
 
     /// None if the URL is left for later, or has been dealt with here.
@@ -191,7 +204,7 @@ pub(super) fn lead_on(
 ) -> Result<Redirect> {
     let to = canonical(to);
     let target = match discovery.judge.redirect(&to, &source.found) {
-        Ok(found) => Ok(discovery.urls.admit(&to, found)?.0),
+        Ok(found) => Ok(discovery.admit_target(source.id, &to, found)?),
         Err(reason) => {
             let (text, is_document) = (&source.found.link_text, source.found.is_file);
             let is_send = !source.found.admission.is_explored();

@@ -15,6 +15,7 @@ use crate::crawl::Result;
 use crate::discover::traps::{self, Finds};
 use crate::discover::{Judge, Lead, Role, Source, platforms, tokens};
 use crate::extract::{Link, Region};
+use crate::fetch::Redirects;
 use crate::lifecycle::{Found, Record, UrlId};
 use crate::scope::link_kind;
 use crate::scope::{Admission, Scope, Skip, StartRedirect};
@@ -35,6 +36,8 @@ pub(super) struct Discovery<'a> {
     pub urls: Urls<'a>,
     pub traps: Traps<'a>,
     pub start_redirects: Vec<StartRedirect>,
+    /// For each new URL that redirects have led to, the URL that they began at and how many they were.
+    chains: FxHashMap<UrlId, (UrlId, usize)>,
     hasher: RandomState,
     /// The verdicts on links that stand on every page, so that a menu is judged once a visit.
     verdicts: FxHashMap<u64, Option<Known>>,
@@ -62,6 +65,7 @@ impl<'a> Discovery<'a> {
             urls,
             traps,
             start_redirects,
+            chains: FxHashMap::default(),
             hasher: RandomState::new(),
             verdicts: FxHashMap::default(),
         })
@@ -70,6 +74,21 @@ impl<'a> Discovery<'a> {
     /// The records of the listed start URLs.
     pub fn starts(&self) -> Vec<UrlId> {
         self.judge.scope.starts().filter_map(|start| Some(self.urls.known(&start)?.id)).collect()
+    }
+
+    /// Lets in the address that `source` redirects to.
+    pub fn admit_target(&mut self, source: UrlId, to: &Url, found: Found) -> Result<UrlId> {
+        let (target, is_new) = self.urls.admit(to, found)?;
+        if is_new {
+            let (first, length) = self.chains.get(&source).copied().unwrap_or((source, 0));
+            self.chains.insert(target, (first, length + 1));
+        }
+        Ok(target)
+    }
+
+    /// Where the redirects that led to a URL began, if they are already as many as a page may have.
+    pub fn first_of_full_chain(&self, id: UrlId) -> Option<UrlId> {
+        self.chains.get(&id).filter(|(_, length)| *length >= Redirects::OF_A_PAGE).map(|(first, _)| *first)
     }
 
     /// Notes where a start URL has led. Where it led before stays in scope, as this may be a detour.

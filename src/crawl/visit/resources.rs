@@ -50,8 +50,12 @@ impl Resources<'_, '_> {
                 },
             };
             match bodiless {
-                Bodiless::Redirect(to) if asked.follow(to.clone(), false).is_ok() => {}
-                Bodiless::Redirect(_) | Bodiless::Absent => return Ok(Fetched::Absent),
+                Bodiless::Redirect(to) => {
+                    if let Err(endless) = asked.follow(to, false) {
+                        return Ok(Fetched::Withheld(endless.to_string()));
+                    }
+                }
+                Bodiless::Absent => return Ok(Fetched::Absent),
                 Bodiless::Withheld(how) => return Ok(Fetched::Withheld(how)),
             }
         }

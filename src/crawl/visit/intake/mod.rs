@@ -20,8 +20,9 @@ use crate::crawl::readers::Extracted;
 use crate::discover::traps::{self, Finds};
 use crate::discover::{Appraisal, Prose, Role, Source, aliases};
 use crate::extract::PageFacts;
+use crate::fetch::{Endless, Redirects};
 use crate::lifecycle::held::Held;
-use crate::lifecycle::{Event, Judgement, Record, State, Traits, Unread, UrlId};
+use crate::lifecycle::{Event, Judgement, Problem, Record, State, Traits, Unread, UrlId};
 use crate::scope;
 use crate::store::CurrentVersion;
 
@@ -196,6 +197,11 @@ impl<'a> Intake<'a> {
         let Some(to) = target.map(|to| discovery.judge.spelling(to)).filter(|to| *to != record.url) else {
             return Ok(None);
         };
+        if let Some(first) = discovery.first_of_full_chain(record.id) {
+            let problem = Problem::from(Endless::TooLong(Redirects::OF_A_PAGE));
+            self.cx.apply(first, Event::Failed(problem.clone()))?;
+            return Ok(Some(Judgement::Discarded { problem, absence: None }));
+        }
         let redirect = lead_on(self.cx, discovery, record, to, true)?;
         if let Ok(target) = redirect.target {
             if record.is_start() {

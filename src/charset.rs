@@ -51,13 +51,6 @@ fn in_meta(bytes: &[u8]) -> Option<&'static Encoding> {
 
 fn detected(bytes: &[u8]) -> &'static Encoding {
     let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + DETECTOR_SAMPLE)];
-    // The detector rules out UTF-8 at the first stray byte. Other encodings make few valid characters by chance.
-    let strays = sample.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
-    if sample.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|it| !it.is_ascii()).count()
-        > 3 * strays
-    {
-        return UTF_8;
-    }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, sample.len() == bytes.len());
     detector.guess(Some(b"uk"), Utf8Detection::Allow)

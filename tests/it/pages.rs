@@ -201,12 +201,6 @@ fn an_xml_declaration_gives_the_encoding_if_nothing_else_does() {
 }
 
 #[test]
-fn one_stray_byte_does_not_garble_a_page_of_undeclared_utf_8() {
-    let page = ["<main><p>A child’s “plan” – £5, ".as_bytes(), b"\xA36</p></main>"].concat();
-    assert_eq!(served(&page, "text/html"), "A child’s “plan” – £5, \u{fffd}6\n");
-}
-
-#[test]
 fn the_title_is_without_the_sites_name() {
     for (title, own) in [
         ("EHC plans | Anytown", "EHC plans"),

@@ -121,8 +121,8 @@ impl Readers {
         Self {
             run,
             store,
-            pages: pool(pages).with_spare(),
-            documents: pool(documents).with_spare(),
+            pages: pool(pages).sending_ahead(),
+            documents: pool(documents).sending_ahead(),
             // One more than the workers, so that the next body is ready for whichever is free first.
             page_turns: Semaphore::new(pages + 1),
             document_turns: Semaphore::new(documents + 1),

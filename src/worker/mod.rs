@@ -9,6 +9,7 @@ mod confine;
 mod pool;
 mod process;
 mod protocol;
+mod queue;
 mod serve;
 
 use std::io;

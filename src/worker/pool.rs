@@ -1,49 +1,43 @@
 //! A few long-lived workers, started when first needed and replaced when they fail.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
-use tokio::time::sleep;
 use url::Url;
 
-use super::process::{Failure, Worker};
+use super::process::Failure;
 use super::protocol::{Job, Step};
+use super::queue::Queue;
 use super::{Error, Task};
 use crate::extract::sitemap::{self, Sitemap};
 use crate::extract::{Reading, TextStatus};
 use crate::jobs::{Examined, Question};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
-/// How long a task waits for a worker before it may have the spare one.
-const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Tasks take their turns in the order in which they came. Dropping a task's future kills its worker.
 pub struct Pool {
-    program: PathBuf,
     time_limit: Duration,
     turns: Semaphore,
-    spare: Semaphore,
-    idle: Mutex<Vec<Worker>>,
+    /// Each task keeps a clone of its queue, so the count of clones tells how busy one is.
+    queues: Vec<Arc<Queue>>,
 }
 
 impl Pool {
-    /// A pool of at most `size` processes, each started as `program worker`.
+    /// A pool of `size` processes, each started as `program worker`.
     pub fn new(program: PathBuf, size: usize) -> Self {
-        Self {
-            program,
-            time_limit: TIME_LIMIT,
-            turns: Semaphore::new(size.max(1)),
-            spare: Semaphore::new(0),
-            idle: Mutex::default(),
-        }
+        let queues: Vec<_> = (0..size.max(1)).map(|_| Arc::new(Queue::new(program.clone()))).collect();
+        Self { time_limit: TIME_LIMIT, turns: Semaphore::new(queues.len()), queues }
     }
 
-    /// Allows one more process, which is started only if a slow body keeps the others waiting.
-    pub fn with_spare(self) -> Self {
-        Self { spare: Semaphore::new(1), ..self }
+    /// Sends each worker its next task while it is at one, so that it never waits for us. If the first proves slow,
+    /// the next gets a new worker, so there may be twice as many for a time.
+    pub fn sending_ahead(self) -> Self {
+        self.turns.add_permits(self.queues.len());
+        self
     }
 
     /// Sets the time allowed for a task, and again for each page of it that needs OCR.
@@ -93,9 +87,8 @@ impl Pool {
 
     /// Ends the idle workers and waits for them, so that the time they took is counted as this process's.
     pub async fn close(&self) {
-        let workers = std::mem::take(&mut *self.idle());
-        for mut worker in workers {
-            worker.stop().await;
+        for queue in &self.queues {
+            queue.close().await;
         }
     }
 
@@ -114,34 +107,14 @@ impl Pool {
         job: &Job,
         body: &[u8],
     ) -> Result<Result<Answer, Failure>, Error> {
-        let spare = async {
-            sleep(PATIENCE).await;
-            self.spare.acquire().await
-        };
-        // The semaphores are never closed, so this always holds a permit.
-        let _turn = tokio::select! {
-            biased;
-            turn = self.turns.acquire() => turn,
-            turn = spare => turn,
-        };
-        let rested = self.idle().pop();
-        let worker = rested.map_or_else(|| self.start(), Ok)?;
-        let mut outcome = worker.ask(job, body, self.time_limit).await;
-        // A kill from outside is no fault of the body's.
-        if matches!(outcome, Err(Failure::Killed)) {
-            outcome = self.start()?.ask(job, body, self.time_limit).await;
+        // The semaphore is never closed, so this always holds a permit.
+        let _turn = self.turns.acquire().await;
+        let queue = self.queues.iter().min_by_key(|queue| Arc::strong_count(queue));
+        let queue = queue.expect("a pool has at least one").clone();
+        match queue.ask(job, body, self.time_limit).await? {
+            // A kill from outside is no fault of the body's.
+            Err(Failure::Killed) => queue.ask(job, body, self.time_limit).await,
+            outcome => Ok(outcome),
         }
-        Ok(outcome.map(|(answer, worker)| {
-            self.idle().extend(worker);
-            answer
-        }))
-    }
-
-    fn start(&self) -> Result<Worker, Error> {
-        Worker::start(&self.program).map_err(|source| Error { program: self.program.clone(), source })
-    }
-
-    fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

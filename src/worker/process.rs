@@ -1,6 +1,7 @@
-//! One worker process as its parent sees it: starting it, a task's round trip, and ending it.
+//! One worker process as its parent sees it: starting it, sending it tasks, taking its answers, and ending it.
 
 use std::io;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Stdio;
@@ -38,8 +39,8 @@ pub enum Failure {
     Crashed(String),
 }
 
-/// What cut a round trip short.
-enum Break {
+/// What cut a task short.
+pub enum Break {
     Limit(Failure),
     /// The worker has ended, or talks nonsense.
     Pipe,
@@ -51,15 +52,31 @@ impl From<io::Error> for Break {
     }
 }
 
+/// Where a worker's tasks are written. It is apart from the worker, so that one can be sent while another is answered.
+pub struct Input(ChildStdin);
+
+impl Input {
+    pub async fn send(&mut self, job: &Job, body: &[u8], time_limit: Duration) -> Result<(), Break> {
+        let mut opening = protocol::frame(job)?;
+        opening.extend(protocol::length_prefix(body)?);
+        let write = async {
+            self.0.write_all(&opening).await?;
+            self.0.write_all(body).await
+        };
+        Ok(timeout(time_limit, write).await.map_err(|_| Break::Limit(Failure::TooSlow(time_limit)))??)
+    }
+}
+
 /// Dropping it kills the process and all that it started.
 pub struct Worker {
     child: Child,
-    input: ChildStdin,
     output: BufReader<ChildStdout>,
+    /// A worker ends when its input closes, which must not happen just because its `Input` is dropped.
+    _input: OwnedFd,
 }
 
 impl Worker {
-    pub fn start(program: &Path) -> io::Result<Self> {
+    pub fn start(program: &Path) -> io::Result<(Self, Input)> {
         let mut child = Command::new(program)
             .arg("worker")
             .env_clear()
@@ -75,27 +92,35 @@ impl Worker {
         // With a larger pipe, a page is handed over in one write. Being refused one only costs time.
         #[cfg(target_os = "linux")]
         let _ = rustix::pipe::fcntl_setpipe_size(&input, 256 * 1024);
-        Ok(Self { child, input, output: BufReader::new(output) })
+        let _input = input.as_fd().try_clone_to_owned()?;
+        Ok((Self { child, output: BufReader::new(output), _input }, Input(input)))
     }
 
-    /// Gives the answer, and the worker back if it is fit for another task.
-    pub async fn ask<Answer: DeserializeOwned + Send + 'static>(
+    /// The answer to its oldest task, and the worker back if it is fit for another.
+    pub async fn answer<Answer: DeserializeOwned + Send + 'static>(
         mut self,
-        job: &Job,
-        body: &[u8],
         time_limit: Duration,
     ) -> Result<(Answer, Option<Self>), Failure> {
-        match self.round_trip(job, body, time_limit).await {
-            Ok((answer, false)) => Ok((answer, Some(self))),
-            Ok((answer, true)) => {
-                self.stop().await;
-                Ok((answer, None))
+        loop {
+            match timeout(time_limit, self.receive()).await {
+                Ok(Ok(Reply::Working)) => {}
+                Ok(Ok(Reply::Done { answer, grown_large: false })) => return Ok((answer, Some(self))),
+                Ok(Ok(Reply::Done { answer, grown_large: true })) => {
+                    self.stop().await;
+                    return Ok((answer, None));
+                }
+                Ok(Err(cause)) => return Err(self.give_up(cause).await),
+                Err(_) => return Err(self.give_up(Break::Limit(Failure::TooSlow(time_limit))).await),
             }
-            Err(Break::Limit(failure)) => {
-                self.stop().await;
-                Err(failure)
-            }
-            Err(Break::Pipe) => Err(self.cause_of_death().await),
+        }
+    }
+
+    /// Ends the process, and says why its task has failed.
+    pub async fn give_up(mut self, cause: Break) -> Failure {
+        let signal = self.stop().await;
+        match cause {
+            Break::Limit(failure) => failure,
+            Break::Pipe => self.cause_of_death(signal).await,
         }
     }
 
@@ -103,29 +128,6 @@ impl Worker {
     pub async fn stop(&mut self) -> Option<Signal> {
         self.kill();
         Signal::from_named_raw(self.child.wait().await.ok()?.signal()?)
-    }
-
-    async fn round_trip<Answer: DeserializeOwned + Send + 'static>(
-        &mut self,
-        job: &Job,
-        body: &[u8],
-        time_limit: Duration,
-    ) -> Result<(Answer, bool), Break> {
-        let too_slow = |_| Break::Limit(Failure::TooSlow(time_limit));
-        timeout(time_limit, self.send(job, body)).await.map_err(too_slow)??;
-        loop {
-            let reply = timeout(time_limit, self.receive()).await.map_err(too_slow)??;
-            if let Reply::Done { answer, grown_large } = reply {
-                return Ok((answer, grown_large));
-            }
-        }
-    }
-
-    async fn send(&mut self, job: &Job, body: &[u8]) -> io::Result<()> {
-        let mut opening = protocol::frame(job)?;
-        opening.extend(protocol::length_prefix(body)?);
-        self.input.write_all(&opening).await?;
-        self.input.write_all(body).await
     }
 
     async fn receive<Answer: DeserializeOwned + Send + 'static>(&mut self) -> Result<Reply<Answer>, Break> {
@@ -138,8 +140,7 @@ impl Worker {
         off_thread(length, move || postcard::from_bytes(&payload)).await.map_err(|_| Break::Pipe)
     }
 
-    async fn cause_of_death(mut self) -> Failure {
-        let signal = self.stop().await;
+    async fn cause_of_death(mut self, signal: Option<Signal>) -> Failure {
         let mut last_words = Vec::new();
         if let Some(errors) = self.child.stderr.take() {
             // They only add detail, so a failure to read them changes nothing.

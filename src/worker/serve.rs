@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
-use std::sync::mpsc;
 use std::{process, thread};
 
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::retry_on_intr;
 use rustix::process::{Resource, Rlimit, Signal, getpid, getrlimit, kill_process_group, setrlimit};
 use serde::Serialize;
 
@@ -28,22 +29,22 @@ pub fn serve() -> io::Result<()> {
     let mut output = Output::open()?;
     #[cfg(target_os = "linux")]
     super::confine::confine();
-    let (sender, tasks) = mpsc::sync_channel(0);
-    // Input has a thread of its own, so that the parent's death is noticed in the middle of a task too.
-    thread::Builder::new().spawn(move || {
-        let mut input = io::stdin().lock();
-        while read_task(&mut input).is_ok_and(|task| sender.send(task).is_ok()) {}
+    // The parent's death must be noticed in the middle of a task too.
+    thread::Builder::new().spawn(|| {
+        let _ = retry_on_intr(|| poll(&mut [PollFd::new(&io::stdin(), PollFlags::HUP)], None));
         // Our process group holds any tesseract that we started. Run by hand, we may not lead one.
         let _ = kill_process_group(getpid(), Signal::KILL);
         process::exit(0);
     })?;
-    for (job, body) in tasks {
+
+    let mut input = io::stdin().lock();
+    while let Ok((job, body)) = read_task(&mut input) {
         match job {
             Job::Read { media, url, content_type, style, step } => {
                 let source = Source { body, media, url: &url, content_type: content_type.as_deref() };
                 let answer = match step {
                     Step::All => {
-                        // If the parent cannot be told, it has gone, and the input thread is about to end us.
+                        // If the parent cannot be told, it has gone, and the other thread is about to end us.
                         let mut still_working = || drop(output.send(&Reply::<()>::Working));
                         extract::read(source, style, Ocr::now(&mut still_working))
                     }
@@ -95,7 +96,7 @@ impl Output {
     fn open() -> io::Result<Self> {
         // Standard output looks for line ends in all that it is given; a file does not.
         let pipe = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-        Ok(Self { pipe, status: File::open("/proc/self/status").ok() })
+        Ok(Self { pipe, status: File::open("/proc/self/statm").ok() })
     }
 
     fn finish(&mut self, answer: impl Serialize) -> io::Result<()> {
@@ -109,9 +110,11 @@ impl Output {
 
     /// Resident memory that is not the program's own file, where the system tells.
     fn private_memory_kb(&self) -> Option<u64> {
-        let mut status = [0; 4096];
+        let mut status = [0; 256];
         let length = self.status.as_ref()?.read_at(&mut status, 0).ok()?;
-        let status = String::from_utf8_lossy(&status[..length]);
-        status.split_once("RssAnon:")?.1.split_whitespace().next()?.parse().ok()
+        // In pages: all that is mapped, what is resident, and how much of that is from files.
+        let mut counts =
+            str::from_utf8(&status[..length]).ok()?.split(' ').skip(1).flat_map(str::parse::<u64>);
+        Some(counts.next()?.checked_sub(counts.next()?)? * rustix::param::page_size() as u64 / 1024)
     }
 }

@@ -106,7 +106,7 @@ async fn a_few_workers_serve_many_tasks_and_one_that_is_killed_is_replaced() {
 async fn a_slow_body_does_not_keep_the_others_from_being_read() {
     let folder = tempfile::tempdir().unwrap();
     let first_stalls = format!("mkdir first && exec sleep 60\nexec {GLEANER} worker");
-    let pool = Pool::new(script(folder.path(), "worker", &first_stalls), 1).with_spare();
+    let pool = Pool::new(script(folder.path(), "worker", &first_stalls), 1).sending_ahead();
     tokio::select! {
         biased;
         stalled = pool.read(page(1)) => panic!("{stalled:?}"),

@@ -1,8 +1,9 @@
 //! Following the links of what has been read.
 
 use std::collections::{BTreeSet, HashSet};
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 
+use foldhash::quality::RandomState;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -66,7 +67,7 @@ impl<'a> Discovery<'a> {
             traps,
             start_redirects,
             chains: FxHashMap::default(),
-            hasher: RandomState::new(),
+            hasher: RandomState::default(),
             verdicts: FxHashMap::default(),
         })
     }

@@ -1,8 +1,9 @@
 //! The site's URLs: letting a new one in, and giving each its place in the queue.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 
+use foldhash::quality::RandomState;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -59,7 +60,7 @@ impl<'a> Urls<'a> {
             cx,
             known: HashMap::with_capacity(records.len()),
             idle: cx.learnt()?,
-            hasher: RandomState::new(),
+            hasher: RandomState::default(),
             history: cx.store.site_history(&cx.site.id)?,
             frontier: Frontier::default(),
             signed_anew: HashSet::new(),

@@ -15,7 +15,7 @@ use crate::crawl::readers::Body;
 use crate::discover::aliases;
 use crate::discover::tokens::{Stem, Tokens};
 use crate::extract::{MediaType, fingerprint};
-use crate::fetch::{Answer, Validators};
+use crate::fetch::{Answer, Refusal, Validators};
 use crate::lifecycle::{Departure, Event, Record, Sketch, UrlId};
 use crate::markdown;
 use crate::plan::revisit::LONGEST_WAIT;
@@ -169,14 +169,14 @@ impl<'a> Twins<'a> {
     }
 
     /// Finds out what an unknown address gets, if several have given this text, if it looks like a stand-in, or if
-    /// what was learnt is old.
+    /// what was learnt is old. Says whether the text can now be judged, which it cannot if the request has to wait.
     pub async fn test_for_catch_all(
         &mut self,
         fetcher: &mut Fetcher<'a>,
         record: &Record,
         text: &str,
         hash: Option<TextHash>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let is_elsewhere = |url: &&Url| !aliases::is_alias(&record.url, url);
         let elsewhere: Vec<&Url> =
             self.others(record, hash).map(|(_, url)| url).filter(is_elsewhere).collect();
@@ -194,25 +194,33 @@ impl<'a> Twins<'a> {
         let made_up = record
             .url
             .join(&format!("/{}{MADE_UP_NAME}", top.map(|top| format!("{top}/")).unwrap_or_default()));
-        let (true, false, Ok(made_up)) = (is_due && fetcher.requests_left() > 0, self.has_asked, made_up)
-        else {
-            return Ok(());
-        };
-        self.has_asked = true;
-        if !self.cx.context.walls(&made_up)?.stand()
-            && let Answer::Response(response) = fetcher.pass.get(&made_up, &Validators::default()).await?
-        {
-            let content_type = response.content_type().map(str::to_owned);
-            match response.status {
-                200 => self.learn_catch_all(&made_up, response.body, content_type).await?,
-                404 | 410 => {
-                    self.catch_all = CatchAll(None);
-                    self.cx.learn(&self.catch_all)?;
-                }
-                _ => {}
-            }
+        let (true, false, Ok(made_up)) = (is_due, self.has_asked, made_up) else { return Ok(true) };
+        if self.cx.context.walls(&made_up)?.stand() {
+            return Ok(true);
         }
-        Ok(())
+        let answer = match fetcher.requests_left() {
+            0 => Answer::Refused(Refusal::OutOfBudget),
+            _ => fetcher.pass.get(&made_up, &Validators::default()).await?,
+        };
+        match answer {
+            Answer::Response(response) if response.status == 200 => {
+                let content_type = response.content_type().map(str::to_owned);
+                self.learn_catch_all(&made_up, response.body, content_type).await?;
+            }
+            Answer::Response(response) if matches!(response.status, 404 | 410) => {
+                self.catch_all = CatchAll(None);
+                self.cx.learn(&self.catch_all)?;
+            }
+            Answer::Refused(
+                Refusal::OutOfBudget
+                | Refusal::HostWaiting(_)
+                | Refusal::HostFailing
+                | Refusal::HostChallenged(_),
+            ) => return Ok(self.is_catch_all(&record.url, text)),
+            _ => {}
+        }
+        self.has_asked = true;
+        Ok(true)
     }
 
     /// `bytes` came, with status 200, for an address that the site cannot have.

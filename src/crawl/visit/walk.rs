@@ -276,8 +276,15 @@ impl<'a> Walk<'a> {
         if let Some(facts) = &extracted.reading.page {
             if record.is_start() || scope::is_home(&record.url) {
                 Feeds::note(cx, &record.url, &facts.feeds)?;
-            } else {
-                self.intake.twins.test_for_catch_all(&mut self.fetcher, &record, text, text_hash).await?;
+            } else if !self
+                .intake
+                .twins
+                .test_for_catch_all(&mut self.fetcher, &record, text, text_hash)
+                .await?
+            {
+                // Its copy stays unread, and the next visit begins with it.
+                self.fetcher.defer_for_budget();
+                return Ok(());
             }
         }
         let record = cx.record(id)?;

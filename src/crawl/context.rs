@@ -18,6 +18,7 @@ use crate::config::{Allowlist, Config, host_name};
 use crate::discover::relevance::Vocabulary;
 use crate::fetch::Gate;
 use crate::jobs::audit::WordList;
+use crate::lifecycle::clock_error;
 use crate::render::Browser;
 use crate::store::{RunId, Store, UrlId};
 use crate::time::{Clock, MINUTE, Timestamp};
@@ -39,6 +40,7 @@ pub(super) struct Context<'a> {
     pub vocabulary: &'a Vocabulary,
     pub word_list: WordList,
     pub run: RunId,
+    previous_run: Option<Timestamp>,
     pub store: Rc<Store>,
     pub clock: Clock,
     pub gate: Gate,
@@ -70,6 +72,7 @@ impl<'a> Context<'a> {
             vocabulary,
             word_list: WordList::load(config.word_list.as_deref())?,
             run,
+            previous_run: store.start_of_run_before(run)?,
             clock: around.network.clock.clone(),
             gate: Gate::new(config, allowlist, around.network.clone(), Box::new(ledger))?,
             readers: Rc::new(Readers::new(run, store.clone(), around)),
@@ -85,6 +88,11 @@ impl<'a> Context<'a> {
 
     pub fn now(&self) -> Timestamp {
         self.clock.now()
+    }
+
+    /// What a wait is counted up to, if its end removes something.
+    pub fn surely_now(&self) -> Timestamp {
+        clock_error::surely_reached(self.previous_run, self.now())
     }
 
     /// How much longer a reading may be waited for.

@@ -65,13 +65,13 @@ async fn harvest(config: &Config, options: &Options, around: &Surroundings) -> R
     let sites = due(&sites, Some(&store), options, clock.now())?;
     store.update_catalogue(&allowlist, &topic_words)?;
     store.enrol(&allowlist, &sites, run.id)?;
+    let context = Context::new(config, &allowlist, &vocabulary, run.id, store.clone(), around)?;
     // What nobody checks must not be served as current, but a slip in the allowlist is given time to be mended.
-    for site in store.unlisted_sites(clock.now() - LONGEST_WAIT)? {
+    for site in store.unlisted_sites(context.surely_now() - LONGEST_WAIT)? {
         store.retire_site(&site, Facts { run: run.id, now: clock.now() })?;
     }
     store.apply_exclusions(&allowlist.exclusions, clock.now())?;
 
-    let context = Context::new(config, &allowlist, &vocabulary, run.id, store.clone(), around)?;
     let spent = store.requests_spent(run.id)?;
     let budget =
         Budget { requests: run.max_requests.map(|most| most.saturating_sub(spent)), deadline: run.deadline };
@@ -99,14 +99,11 @@ async fn harvest(config: &Config, options: &Options, around: &Surroundings) -> R
 
     store.apply_exclusions(&context.gate.exclusions(), clock.now())?;
     store.lift_exclusions(&context.gate.exclusions(), Facts { run: run.id, now: clock.now() })?;
-    // Nothing is deleted on the word of tonight's clock alone.
-    let surely_past =
-        store.run_times()?.get(1).map_or(clock.now(), |last| clock.now().min(*last + LONGEST_WAIT));
-    store.drop_unused_resources(surely_past)?;
+    store.drop_unused_resources(context.surely_now())?;
     store.drop_stray_parts()?;
-    store.prune_requests(surely_past - config.requests_kept_for)?;
+    store.prune_requests(context.surely_now() - config.requests_kept_for)?;
     if let Some(retention) = config.retention {
-        store.prune(retention, surely_past)?;
+        store.prune(retention, context.surely_now())?;
     }
     let notes = match (allowlist.sites.is_empty(), plan.keeps_promise()) {
         (true, _) => Some(format!("The allowlist, {}, has no sites.", config.allowlist.display())),

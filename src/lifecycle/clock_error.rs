@@ -6,6 +6,8 @@ use crate::time::{DAY, Timestamp};
 
 /// Runs this far ahead of tonight, with none in between, were dated by a clock that had leapt forward.
 const A_LEAP: Duration = DAY.saturating_mul(14);
+/// A longer time since the last run is more likely a wrong clock than a pause.
+const LONGEST_PAUSE: Duration = DAY.saturating_mul(90);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClockError {
@@ -25,6 +27,12 @@ pub fn find(runs: &[Timestamp], now: Timestamp) -> Option<ClockError> {
     } else {
         ClockError::IsBehind(latest.since(now))
     })
+}
+
+/// The time that has surely come. Nothing leaves the harvest or the store on the word of one night's clock, so
+/// after a very long pause only a day counts, until the next run bears the clock out.
+pub fn surely_reached(previous_run: Option<Timestamp>, now: Timestamp) -> Timestamp {
+    previous_run.filter(|began| now.since(*began) > LONGEST_PAUSE).map_or(now, |began| began + DAY)
 }
 
 #[cfg(test)]

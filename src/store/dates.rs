@@ -2,7 +2,7 @@
 
 use rusqlite::params;
 
-use super::{Result, Store};
+use super::{Result, RunId, Store};
 use crate::lifecycle::{Event, Facts};
 use crate::time::Timestamp;
 
@@ -27,6 +27,12 @@ impl Store {
     pub fn run_times(&self) -> Result<Vec<Timestamp>> {
         let sql = "SELECT coalesce(finished_at, started_at) FROM run ORDER BY id DESC LIMIT 1000";
         self.all(sql, [], |row| row.get(0))
+    }
+
+    pub fn start_of_run_before(&self, run: RunId) -> Result<Option<Timestamp>> {
+        self.optional("SELECT started_at FROM run WHERE id < ? ORDER BY id DESC LIMIT 1", [run], |row| {
+            row.get(0)
+        })
     }
 
     /// Makes every date after `now` into `to`.

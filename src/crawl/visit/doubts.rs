@@ -209,8 +209,12 @@ impl<'a> Doubts<'a> {
                 None,
             ));
         }
-        let waited =
-            record.check.away.as_ref().and_then(|away| away.since).map(|since| self.cx.now().since(since));
+        let waited = record
+            .check
+            .away
+            .as_ref()
+            .and_then(|away| away.since)
+            .map(|since| self.cx.context.surely_now().since(since));
         let has_lasted = replacement?.zip(waited).is_some_and(|(wait, waited)| waited >= wait);
         (!has_lasted).then(|| {
             discarded(

@@ -108,7 +108,7 @@ fn settle_absences(
     reach: &Reach,
     mass_loss_since: Option<Timestamp>,
 ) -> Result<(Vec<Record>, bool)> {
-    let (departures, mut changed) = (Departures::new(records, verdict, cx.now()), Vec::new());
+    let (departures, mut changed) = (Departures::new(records, verdict, cx.context.surely_now()), Vec::new());
     // One whose answer has yet to be read may have come back.
     let is_open = |record: &&Record| {
         record.check.run == Some(cx.run)
@@ -161,7 +161,7 @@ fn settle_unlinked(
     reach: &Reach,
 ) -> Result<Vec<Record>> {
     let (departures, mut changed) =
-        (std::cell::LazyCell::new(|| Departures::new(records, verdict, cx.now())), Vec::new());
+        (std::cell::LazyCell::new(|| Departures::new(records, verdict, cx.context.surely_now())), Vec::new());
     for record in records {
         let is_linked = reach.contains(record.id);
         let marks_a_wall =

@@ -1,19 +1,19 @@
 //! Moves the parts of a page to where a browser shows them: shadow roots, and what React streams late.
 
-use ego_tree::{NodeId, NodeRef, Tree};
+use ego_tree::{NodeId, NodeRef};
 use rustc_hash::{FxHashMap, FxHashSet};
-use scraper::Node;
 
 use super::parse::MAX_DEPTH;
+use super::tree::{Part, Tree};
 
-pub fn compose(tree: &mut Tree<Node>) {
+pub fn compose(tree: &mut Tree) {
     attach_shadow_roots(tree);
     place_streamed_parts(tree);
 }
 
 /// React sends a slow part at the end, as `<div hidden id="S:1">`, for `<template id="B:1">` or `"P:1"`.
-fn place_streamed_parts(tree: &mut Tree<Node>) {
-    let numbered = |node: NodeRef<Node>, kinds: &[&str]| {
+fn place_streamed_parts(tree: &mut Tree) {
+    let numbered = |node: NodeRef<Part>, kinds: &[&str]| {
         let (kind, number) = attribute(node, "id")?.split_once(':')?;
         kinds.contains(&kind).then(|| (number.to_owned(), node.id()))
     };
@@ -35,7 +35,7 @@ fn place_streamed_parts(tree: &mut Tree<Node>) {
         let is_outside_part = |place: &NodeId| {
             let mut outers = tree.get(*place).into_iter().flat_map(|place| place.ancestors()).take(MAX_DEPTH);
             outers
-                .find(|outer| outer.id() == part || outer.value().is_document())
+                .find(|outer| outer.id() == part || *outer == tree.root())
                 .is_some_and(|top| top.id() != part)
         };
         let Some(place) = places.remove(&number).filter(is_outside_part) else { continue };
@@ -50,11 +50,11 @@ fn place_streamed_parts(tree: &mut Tree<Node>) {
 }
 
 /// Gives each host of a `<template shadowrootmode>` its content, with the host's own children in their slots.
-fn attach_shadow_roots(tree: &mut Tree<Node>) {
+fn attach_shadow_roots(tree: &mut Tree) {
     let is_shadow_root =
-        |node: &NodeRef<Node>| is(*node, "template") && attribute(*node, "shadowrootmode").is_some();
+        |node: &NodeRef<Part>| is(*node, "template") && attribute(*node, "shadowrootmode").is_some();
     let mut hosts = FxHashSet::default();
-    // Only a host's first template counts. Its content is scraper's fragment, the template's one child.
+    // Only a host's first template counts. Its content is under its one child.
     let roots: Vec<_> = tree
         .nodes()
         .filter(is_shadow_root)
@@ -85,12 +85,7 @@ fn attach_shadow_roots(tree: &mut Tree<Node>) {
 }
 
 /// Each child of the host that has a slot, after that slot.
-fn slotted(
-    tree: &Tree<Node>,
-    host: NodeId,
-    template: NodeId,
-    content: NodeId,
-) -> Option<Vec<(NodeId, NodeId)>> {
+fn slotted(tree: &Tree, host: NodeId, template: NodeId, content: NodeId) -> Option<Vec<(NodeId, NodeId)>> {
     let mut slots = FxHashMap::default();
     let mut unvisited = vec![tree.get(content)?];
     while let Some(node) = unvisited.pop() {
@@ -104,17 +99,17 @@ fn slotted(
     Some(children.filter_map(|child| Some((slot_of(child)?, child.id()))).collect())
 }
 
-fn empty(tree: &mut Tree<Node>, parent: NodeId) {
+fn empty(tree: &mut Tree, parent: NodeId) {
     let Some(mut parent) = tree.get_mut(parent) else { return };
     while let Some(mut child) = parent.first_child() {
         child.detach();
     }
 }
 
-fn is(node: NodeRef<Node>, name: &str) -> bool {
-    node.value().as_element().is_some_and(|element| element.name() == name)
+fn is(node: NodeRef<Part>, name: &str) -> bool {
+    node.value().name() == Some(name)
 }
 
-fn attribute<'a>(node: NodeRef<'a, Node>, name: &str) -> Option<&'a str> {
-    node.value().as_element()?.attr(name)
+fn attribute<'a>(node: NodeRef<'a, Part>, name: &str) -> Option<&'a str> {
+    node.value().attribute(name)
 }

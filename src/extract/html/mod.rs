@@ -28,19 +28,20 @@ mod strays;
 mod table;
 mod tabs;
 mod targets;
+mod tree;
 mod trim;
 mod unreachable;
 mod widgets;
 mod wrappers;
 pub(super) mod writer;
 
-use scraper::Html;
 use url::Url;
 
 pub use head::{Head, refresh_target};
 pub use layout::Layout;
 pub use outline::{Node, Outline};
 pub use parse::{TooComplex, parse};
+pub use tree::Tree;
 pub use trim::Block;
 pub(super) use trim::phrases::TEASERS;
 pub use wrappers::{unwrapped, viewed_document};
@@ -50,7 +51,7 @@ use super::{PageFacts, Reading, Style, TextStatus};
 /// Reads the page that `url` answered with.
 pub fn read(bytes: &[u8], url: &Url, content_type: Option<&str>, style: Style) -> Reading {
     parse(bytes, content_type)
-        .and_then(|html| Ok(Page::of(&html, url)?.reading(url, style)))
+        .and_then(|tree| Ok(Page::of(&tree, url)?.reading(url, style)))
         .unwrap_or_else(|refusal| Reading::failed(TextStatus::Unreadable, refusal.to_string()))
 }
 
@@ -62,8 +63,8 @@ pub struct Page<'a> {
 }
 
 impl<'a> Page<'a> {
-    pub fn of(html: &'a Html, url: &Url) -> Result<Self, TooComplex> {
-        let outline = Outline::of(html)?;
+    pub fn of(tree: &'a Tree, url: &Url) -> Result<Self, TooComplex> {
+        let outline = Outline::of(tree)?;
         let head = Head::of(&outline, url);
         let layout = Layout::of(&outline, &head);
         Ok(Self { outline, head, layout })

@@ -7,10 +7,10 @@ use std::ops::{Range, Sub};
 
 use ego_tree::NodeRef;
 use ego_tree::iter::Edge;
-use scraper::Html;
 
 use super::names::Hints;
 use super::parse::{MAX_DEPTH, TooComplex};
+use super::tree::{Part, Tree};
 pub use node::{Node, is_invisible};
 
 /// Elements and text in document order. Elements whose insides no reader sees are kept, but empty.
@@ -23,7 +23,7 @@ pub struct Outline<'a> {
     /// The running count before each entry, and after the last.
     counts: Vec<Amount>,
     /// The elements that were emptied, as they were parsed, with their indices in order.
-    emptied: Vec<(usize, NodeRef<'a, scraper::Node>)>,
+    emptied: Vec<(usize, NodeRef<'a, Part>)>,
 }
 
 #[derive(Default)]
@@ -64,8 +64,8 @@ impl Sub for Amount {
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(html: &'a Html) -> Result<Self, TooComplex> {
-        let size = html.tree.nodes().len();
+    pub fn of(tree: &'a Tree) -> Result<Self, TooComplex> {
+        let size = tree.nodes().len();
         let mut outline = Self {
             entries: Vec::with_capacity(size),
             attributes: Vec::with_capacity(size),
@@ -77,21 +77,21 @@ impl<'a> Outline<'a> {
         // Each open element's index, and whether it is, or is in, a link.
         let mut open: Vec<(usize, bool)> = Vec::new();
         let mut unseen = None;
-        for edge in html.root_element().traverse() {
+        for edge in tree.root().traverse() {
             let (parent, in_link) = open.last().copied().unwrap_or_default();
             let index = outline.entries.len();
             match edge {
                 Edge::Open(node) if unseen.is_none() => match node.value() {
-                    scraper::Node::Text(text) => {
+                    Part::Text(text) => {
                         outline.push(Entry { text, parent, end: index + 1, ..Entry::default() }, count);
                         let length = visible_length(text);
                         count.text += length;
                         count.prose += if in_link { 0 } else { length };
                     }
-                    scraper::Node::Element(_) if open.len() > MAX_DEPTH => return Err(TooComplex::Depth),
-                    scraper::Node::Element(element) => {
-                        let (name, first) = (element.name(), outline.attributes.len());
-                        outline.attributes.extend(element.attrs());
+                    Part::Element(..) if open.len() > MAX_DEPTH => return Err(TooComplex::Depth),
+                    Part::Element(name, _) => {
+                        let (name, first) = (&**name, outline.attributes.len());
+                        outline.attributes.extend(node.value().attributes());
                         let (attributes, is_block) = (first..outline.attributes.len(), is_block(name));
                         outline.push(
                             Entry { tag: name, attributes, parent, is_block, ..Entry::default() },
@@ -110,7 +110,9 @@ impl<'a> Outline<'a> {
                     }
                     _ => {}
                 },
-                Edge::Close(node) if node.value().is_element() && unseen.is_none_or(|id| id == node.id()) => {
+                Edge::Close(node)
+                    if node.value().name().is_some() && unseen.is_none_or(|id| id == node.id()) =>
+                {
                     unseen = None;
                     open.pop();
                     outline.entries[parent].end = index;

@@ -13,12 +13,12 @@ const MORE: &[&str] = &["load more", "show more", "view more results", "see more
 /// Whether a link or button that is called `name` leads to a later part of the list that it stands with.
 pub fn is_pager(node: Node, name: &str) -> bool {
     let words = plain_words(name);
+    let onward = words.strip_prefix("go to ").unwrap_or(&words);
     let is_in_pager = || node.ancestors().take(4).any(|outer| outer.hints().has(Hint::Pager));
-    let is_a_number =
-        || words.trim_start_matches("go to ").trim_start_matches("page ").parse::<u32>().is_ok();
+    let is_a_number = || onward.strip_prefix("page ").unwrap_or(onward).parse::<u32>().is_ok();
     let is_an_arrow = || matches!(name, ">" | ">>" | "›" | "»" | "→");
     node.attr_has("rel", "next")
-        || ONWARD.contains(&words.trim_start_matches("go to "))
+        || ONWARD.contains(&onward)
         || MORE.iter().any(|opening| words.starts_with(opening))
         || (is_a_number() || is_an_arrow() || words.starts_with("next ")) && is_in_pager()
 }
@@ -30,7 +30,7 @@ pub fn loads_more(name: &str) -> bool {
 }
 
 fn plain_words(name: &str) -> String {
-    name.trim_matches(|character: char| !character.is_alphanumeric()).to_lowercase()
+    name.trim_matches(|character: char| !character.is_alphanumeric()).to_ascii_lowercase()
 }
 
 /// The name on a button that submits its form.

@@ -13,7 +13,7 @@ const LONGEST_TITLE: usize = 200;
 pub struct Panels<'a> {
     outline: &'a Outline<'a>,
     /// The words in controls and scripts that could be an element's id.
-    mentions: OnceCell<FxHashSet<&'a str>>,
+    mentions: OnceCell<FxHashSet<&'a [u8]>>,
     has_scripts: bool,
 }
 
@@ -32,7 +32,7 @@ impl<'a> Panels<'a> {
     }
 
     pub fn can_open(&self, node: Node) -> bool {
-        let is_mentioned = || node.attr("id").is_some_and(|id| self.mentions().contains(id));
+        let is_mentioned = || node.attr("id").is_some_and(|id| self.mentions().contains(id.as_bytes()));
         let is_bound = || {
             node.attrs().any(|(name, _)| matches!(name, "aria-labelledby" | "x-show" | "v-show" | "ng-show"))
         };
@@ -47,7 +47,7 @@ impl<'a> Panels<'a> {
                 || is_a_box && self.is_one_of_a_set(node))
     }
 
-    fn mentions(&self) -> &FxHashSet<&'a str> {
+    fn mentions(&self) -> &FxHashSet<&'a [u8]> {
         self.mentions.get_or_init(|| {
             let mentions = |(name, value): &(&str, &str)| {
                 matches!(*name, "aria-controls" | "for" | "onclick" | "onchange")
@@ -58,13 +58,17 @@ impl<'a> Panels<'a> {
                 let quoted = Some(node)
                     .filter(|node| node.tag() == "script")
                     .into_iter()
-                    .flat_map(|script| script.source().split(['"', '\'']));
+                    .flat_map(|script| between_quotes(script.source()));
                 node.attrs()
                     .filter(mentions)
                     .map(|(_, value)| value)
                     .chain(quoted.filter(|piece| piece.len() < 100))
             });
-            sources.flat_map(|source| source.split([' ', '#', '"', '\'', ','])).collect()
+            let mut words = FxHashSet::default();
+            for source in sources {
+                words.extend(source.as_bytes().split(|byte| b" #\"',".contains(byte)));
+            }
+            words
         })
     }
 
@@ -98,6 +102,11 @@ impl<'a> Panels<'a> {
             && node.parent().is_some_and(|outer| outer.children().take(20).all(|child| child.tag() != "p"))
             || self.has_scripts && is_own_class && node.neighbours().any(|other| other.is_like(node))
     }
+}
+
+fn between_quotes(code: &str) -> impl Iterator<Item = &str> {
+    let ends = memchr::memchr2_iter(b'"', b'\'', code.as_bytes()).chain([code.len()]);
+    ends.scan(0, |start, end| Some(&code[std::mem::replace(start, end + 1)..end]))
 }
 
 fn is_named_as_panel(node: Node) -> bool {

@@ -16,7 +16,6 @@ mod vacancies;
 use std::collections::HashSet;
 
 use regex::Regex;
-use scraper::Html;
 use serde::{Deserialize, Serialize};
 
 use closing::Closing;
@@ -25,7 +24,7 @@ pub use page_kind::PageKind;
 
 use super::passages::sentences;
 use super::{Finding, Rule, shortened};
-use crate::extract::html::Page;
+use crate::extract::html::{Page, Tree};
 use crate::time::Timestamp;
 
 const LONGEST_VALUE: usize = 400;
@@ -72,7 +71,7 @@ enum Source {
 }
 
 impl Clues {
-    pub fn of(page: &Page, tree: &Html, page_kind: PageKind) -> Self {
+    pub fn of(page: &Page, tree: &Tree, page_kind: PageKind) -> Self {
         let mut clues = Self { page_kind, found: Vec::new() };
         let named_people = structured::read(tree, &mut clues);
         text::read(page, &mut clues);

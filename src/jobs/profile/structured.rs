@@ -1,9 +1,9 @@
 //! schema.org data, as JSON-LD.
 
-use scraper::Html;
 use serde_json::Value;
 
 use super::{Closing, Clues, Source, text};
+use crate::extract::html::Tree;
 use crate::jobs::Rule;
 
 /// How the names of schema.org's kinds of organisation end.
@@ -23,13 +23,10 @@ const ORGANISATIONS: &[&str] = &[
 ];
 
 /// Adds the page's clues, and returns the names of the people that it describes.
-pub fn read(tree: &Html, clues: &mut Clues) -> Vec<String> {
-    let scripts = tree
-        .tree
-        .nodes()
-        .filter(|node| node.value().as_element().is_some_and(|element| element.name() == "script"));
+pub fn read(tree: &Tree, clues: &mut Clues) -> Vec<String> {
+    let scripts = tree.nodes().filter(|node| node.value().name() == Some("script"));
     let data: Vec<Value> = scripts
-        .filter_map(|script| serde_json::from_str(script.first_child()?.value().as_text()?).ok())
+        .filter_map(|script| serde_json::from_str(script.first_child()?.value().text()?).ok())
         .collect();
     let mut people = Vec::new();
     let mut has_organisation = false;

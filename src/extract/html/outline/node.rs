@@ -1,10 +1,10 @@
 //! One element or piece of text of an outline, and the ways from it to the others.
 
 use ego_tree::NodeRef;
-use scraper::ElementRef;
 
 use super::{Amount, Entry, Outline};
 use crate::extract::html::names::Hints;
+use crate::extract::html::tree::Part;
 
 /// An element or a piece of text.
 #[derive(Clone, Copy)]
@@ -49,23 +49,23 @@ impl<'a> Node<'a> {
             .is_some_and(|value| value.split_ascii_whitespace().any(|found| found.eq_ignore_ascii_case(word)))
     }
 
-    fn parsed(self) -> Option<NodeRef<'a, scraper::Node>> {
+    fn parsed(self) -> Option<NodeRef<'a, Part>> {
         let emptied = &self.outline.emptied;
         emptied.binary_search_by_key(&self.index, |(index, _)| *index).ok().map(|at| emptied[at].1)
     }
 
     /// The code in a script or a style sheet.
     pub fn source(self) -> &'a str {
-        self.parsed().and_then(|node| node.first_child()?.value().as_text()).map_or("", |code| code)
+        self.parsed().and_then(|node| node.first_child()?.value().text()).unwrap_or_default()
     }
 
     /// The value and the label of each option of a `<select>`.
     pub fn options(self) -> impl Iterator<Item = (&'a str, String)> {
-        let elements =
-            self.parsed().into_iter().flat_map(|menu| menu.descendants()).filter_map(ElementRef::wrap);
-        elements.filter(|element| element.value().name() == "option").filter_map(|option| {
-            let words: Vec<_> = option.text().flat_map(str::split_whitespace).collect();
-            Some((option.value().attr("value")?.trim(), words.join(" ")))
+        let inside = self.parsed().into_iter().flat_map(|menu| menu.descendants());
+        inside.filter(|node| node.value().name() == Some("option")).filter_map(|option| {
+            let texts = option.descendants().filter_map(|node| node.value().text());
+            let words: Vec<_> = texts.flat_map(str::split_whitespace).collect();
+            Some((option.value().attribute("value")?.trim(), words.join(" ")))
         })
     }
 
@@ -183,9 +183,19 @@ impl<'a> Node<'a> {
                 block_ends.push(node.end());
             }
             let text = node.text().unwrap_or_default();
-            if (!owes_space || words.is_empty()) && words.len() + text.len() <= limit && is_tidy(text) {
-                words.push_str(text);
-                owes_space &= text.is_empty();
+            if node.amount().text == 0 || text.is_empty() {
+                owes_space |= !text.is_empty();
+                continue;
+            }
+            let inner = text.trim_ascii();
+            if words.len() + inner.len() < limit && is_tidy(inner) {
+                if (owes_space || text.starts_with(|first: char| first.is_ascii_whitespace()))
+                    && !words.is_empty()
+                {
+                    words.push(' ');
+                }
+                words.push_str(inner);
+                owes_space = text.ends_with(|last: char| last.is_ascii_whitespace());
                 continue;
             }
             for character in text.chars() {
@@ -210,10 +220,9 @@ pub fn is_invisible(character: char) -> bool {
     matches!(character, '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}' | '\u{202a}'..='\u{202e}' | '\u{e000}'..='\u{f8ff}')
 }
 
-/// Whether text is plain ASCII words with single spaces between them, as most is.
+/// Whether trimmed text is plain ASCII words with single spaces between them, as most is.
 fn is_tidy(text: &str) -> bool {
-    let mut last = b' ';
-    text.bytes().all(|byte| {
-        matches!((std::mem::replace(&mut last, byte), byte), (_, b'!'..=b'~') | (b'!'..=b'~', b' '))
-    }) && last != b' '
+    let bytes = text.as_bytes();
+    let is_odd = |[byte, next]: &[u8; 2]| !matches!(byte, b' '..=b'~') | (*byte == b' ') & (*next == b' ');
+    matches!(bytes, [.., b'!'..=b'~']) && !bytes.array_windows().fold(false, |any, pair| any | is_odd(pair))
 }

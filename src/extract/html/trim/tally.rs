@@ -44,24 +44,65 @@ pub struct Weight {
     pub outward: usize,
 }
 
-impl Weight {
-    fn zip(self, other: Self, join: impl Fn(usize, usize) -> usize) -> Self {
+/// A `Weight` as it is kept for each node, in half the room.
+type Counts = [u32; 12];
+
+impl From<Weight> for Counts {
+    fn from(weight: Weight) -> Self {
+        let Weight {
+            text,
+            running,
+            linked,
+            links,
+            images,
+            headings,
+            fields,
+            buttons,
+            needs,
+            dates,
+            guidance,
+            outward,
+        } = weight;
+        [fields, buttons, text, running, linked, links, images, headings, needs, dates, guidance, outward]
+            .map(|count| count as u32)
+    }
+}
+
+impl From<Counts> for Weight {
+    #[inline]
+    fn from(counts: Counts) -> Self {
+        let [
+            fields,
+            buttons,
+            text,
+            running,
+            linked,
+            links,
+            images,
+            headings,
+            needs,
+            dates,
+            guidance,
+            outward,
+        ] = counts.map(|count| count as usize);
         Self {
-            text: join(self.text, other.text),
-            running: join(self.running, other.running),
-            linked: join(self.linked, other.linked),
-            links: join(self.links, other.links),
-            images: join(self.images, other.images),
-            headings: join(self.headings, other.headings),
-            fields: join(self.fields, other.fields),
-            buttons: join(self.buttons, other.buttons),
-            needs: join(self.needs, other.needs),
-            dates: join(self.dates, other.dates),
-            guidance: join(self.guidance, other.guidance),
-            outward: join(self.outward, other.outward),
+            text,
+            running,
+            linked,
+            links,
+            images,
+            headings,
+            fields,
+            buttons,
+            needs,
+            dates,
+            guidance,
+            outward,
         }
     }
+}
 
+impl Weight {
     /// Whether a box gives documents or contacts, and is not a long one that happens to have one.
     pub fn is_needed(self) -> bool {
         self.needs > 0 && self.needs * 3 >= self.links
@@ -84,7 +125,7 @@ impl Weight {
 
 pub struct Tally {
     /// The weight of what comes before each node, and after the last.
-    sums: Vec<Weight>,
+    sums: Vec<Counts>,
     /// Whether each node is one of many with its class.
     recurring: Vec<bool>,
     pub is_of_a_post: bool,
@@ -106,7 +147,7 @@ impl Tally {
         let mut sum = Weight::default();
         let mut sums = Vec::with_capacity(root.end() + 1);
         for node in root.subtree() {
-            sums.push(sum);
+            sums.push(sum.into());
             match node.tag() {
                 "select" | "textarea" | "input" if node.is_control() => sum.fields += 1,
                 "button" => sum.buttons += 1,
@@ -131,7 +172,7 @@ impl Tally {
                 _ => sum.headings += usize::from(node.heading_level().is_some()),
             }
         }
-        sums.push(sum);
+        sums.push(sum.into());
         Self { sums, recurring: recurring(outline, is_kept), is_of_a_post }
     }
 
@@ -140,33 +181,32 @@ impl Tally {
     }
 
     pub fn before(&self, index: usize) -> Weight {
-        self.sums[index]
+        self.sums[index].into()
     }
 
     pub fn total(&self) -> Weight {
-        self.sums.last().copied().unwrap_or_default()
+        self.sums.last().copied().unwrap_or_default().into()
     }
 
+    #[inline]
     pub fn within(&self, node: Node) -> Weight {
         self.over(node.index..node.end())
     }
 
+    #[inline]
     pub fn over(&self, nodes: Range<usize>) -> Weight {
-        self.sums[nodes.end].zip(self.sums[nodes.start], |end, start| end - start)
+        let (start, end) = (&self.sums[nodes.start], &self.sums[nodes.end]);
+        std::array::from_fn(|kind| end[kind] - start[kind]).into()
     }
 
     /// Stops counting what is no longer kept. Fields and buttons still tell what kind of box they were in.
     pub fn recount(&mut self, is_kept: &[bool]) {
-        let mut old = Weight::default();
-        for (index, is_kept) in is_kept.iter().enumerate() {
-            let own = self.sums[index + 1].zip(old, |end, start| end - start);
-            let own = if *is_kept {
-                own
-            } else {
-                Weight { fields: own.fields, buttons: own.buttons, ..Weight::default() }
-            };
-            let new = self.sums[index].zip(own, |sum, own| sum + own);
-            old = std::mem::replace(&mut self.sums[index + 1], new);
+        let always = Counts::from(Weight { fields: usize::MAX, buttons: usize::MAX, ..Weight::default() });
+        let (mut old, mut new) = (Counts::default(), Counts::default());
+        for (sum, is_kept) in self.sums.iter_mut().skip(1).zip(is_kept) {
+            let counted = if *is_kept { [u32::MAX; _] } else { always };
+            new = std::array::from_fn(|kind| new[kind] + ((sum[kind] - old[kind]) & counted[kind]));
+            old = std::mem::replace(sum, new);
         }
     }
 }

@@ -227,7 +227,7 @@ async fn ocr_in_steps_gives_what_ocr_at_once_does() {
         style: Style::Markdown,
     };
     let pool = Pool::new(GLEANER.into(), 1);
-    let read_with = async |recognised| pool.read_text(task.clone(), recognised).await.unwrap().unwrap();
+    let read_with = async |recognised| pool.read_text(task.clone(), recognised).await.unwrap().unwrap().0;
     let typed = read_with(Vec::new()).await;
     assert_eq!(typed.detail.as_deref(), Some("there is no text layer on page 3: OCR has not been done"));
     let [picture] = typed.awaiting_ocr[..] else { panic!("{typed:?}") };

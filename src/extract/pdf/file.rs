@@ -16,8 +16,8 @@ use super::decrypt::{decrypt, with_key_hidden};
 use super::packed::Packed;
 
 pub const STREAM_LIMIT_MB: usize = 128;
-/// Few streams of real files grow by more than this.
-const USUAL_INFLATION: usize = 16;
+/// Most streams of real files grow by less than this.
+const USUAL_INFLATION: usize = 8;
 /// No real stream has more than three.
 const MOST_FILTERS: usize = 8;
 
@@ -127,16 +127,35 @@ impl File {
     pub fn resolve<'a>(&'a self, mut object: &'a Object) -> Option<&'a Object> {
         for _ in 0..8 {
             let Object::Reference(id) = object else { return Some(object) };
-            object = self.document.objects.get(id).or_else(|| self.unpack(*id))?;
+            object = self.document.objects.get(id).or_else(|| self.container_of(*id)?.get(id.0))?;
         }
         None
     }
 
-    fn unpack(&self, id: ObjectId) -> Option<&Object> {
+    /// As `resolve`, but keeps nothing that it has to parse. A long file's tags would take tens of megabytes.
+    pub fn resolve_once<'a>(&'a self, object: &'a Object) -> Option<Cow<'a, Object>> {
+        match object.as_reference().ok().and_then(|id| self.container_of(id)?.parse(id.0)) {
+            Some(parsed) if parsed.as_reference().is_err() => Some(Cow::Owned(parsed)),
+            _ => self.resolve(object).map(Cow::Borrowed),
+        }
+    }
+
+    /// False if what `object` refers to surely lacks `name`, which is told without parsing it.
+    pub fn may_have(&self, object: &Object, name: &[u8]) -> bool {
+        let source = object.as_reference().ok().and_then(|id| self.container_of(id)?.source(id.0));
+        // A name's letters may be written as `#41`, and an object may only refer to another.
+        source.is_none_or(|source| {
+            memchr::memchr2_iter(name[0], b'#', source)
+                .any(|at| source[at] == b'#' || source[at..].starts_with(name))
+                || !source.trim_ascii_start().starts_with(b"<<")
+        })
+    }
+
+    fn container_of(&self, id: ObjectId) -> Option<&Packed> {
         let &XrefEntry::Compressed { container, .. } = self.document.reference_table.get(id.0)? else {
             return None;
         };
-        self.members(container)?.get(id.0)
+        self.members(container)
     }
 
     fn members(&self, container: u32) -> Option<&Packed> {

@@ -2,15 +2,18 @@
 //!
 //! Most of what they hold is tags, which plain text does not need and which can take longer to parse than it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
 use lopdf::{Object, ObjectStream, Stream, dictionary};
+
+const LONE_INDEX: &[u8] = b"1 0 ";
 
 pub struct Packed {
     content: Vec<u8>,
     /// In the order of their numbers.
     members: Vec<Member>,
+    lone: RefCell<Stream>,
 }
 
 struct Member {
@@ -33,22 +36,33 @@ impl Packed {
             |(&[number, _], bytes): (&[u32; 2], _)| Member { number, bytes, parsed: OnceCell::new() };
         let mut members: Vec<Member> = entries.iter().zip(ranges).map(member).collect();
         members.sort_by_key(|member| member.number);
-        Some(Self { content, members })
+        let lone =
+            Stream::new(dictionary! { "N" => 1, "First" => LONE_INDEX.len() as i64 }, LONE_INDEX.into());
+        Some(Self { content, members, lone: lone.into() })
     }
 
     pub fn numbers(&self) -> impl Iterator<Item = u32> {
         self.members.iter().map(|member| member.number)
     }
 
+    fn member(&self, number: u32) -> Option<&Member> {
+        self.members.get(self.members.binary_search_by_key(&number, |member| member.number).ok()?)
+    }
+
+    /// A member as it is written.
+    pub fn source(&self, number: u32) -> Option<&[u8]> {
+        self.content.get(self.member(number)?.bytes.clone())
+    }
+
     pub fn get(&self, number: u32) -> Option<&Object> {
-        let member =
-            &self.members[self.members.binary_search_by_key(&number, |member| member.number).ok()?];
+        self.member(number)?.parsed.get_or_init(|| self.parse(number).map(Box::new)).as_deref()
+    }
+
+    pub fn parse(&self, number: u32) -> Option<Object> {
         // lopdf parses a lone object only as part of something, so it gets a stream with one member.
-        let parse = || {
-            let content = [b"1 0 ", self.content.get(member.bytes.clone())?, b" "].concat();
-            let stream = Stream::new(dictionary! { "N" => 1, "First" => 4 }, content);
-            Some(Box::new(ObjectStream::new(&stream).ok()?.objects.pop_first()?.1))
-        };
-        member.parsed.get_or_init(parse).as_deref()
+        let lone = &mut *self.lone.borrow_mut();
+        lone.content.truncate(LONE_INDEX.len());
+        lone.content.extend(self.source(number)?.iter().chain(b" "));
+        Some(ObjectStream::new(lone).ok()?.objects.pop_first()?.1)
     }
 }

@@ -1,7 +1,9 @@
 //! What a PDF's own tags say of its pages: which words are headings, and which are the cells of tables
 //! (ISO 32000-1, 14.7 and 14.8.4). `layout` believes them only where the page agrees.
 
-use lopdf::{Dictionary, Object};
+use std::borrow::Cow;
+
+use lopdf::{Dictionary, Object, ObjectId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::File;
@@ -31,6 +33,7 @@ impl Tags {
             role_map: file.dictionary(root, b"RoleMap"),
             page_numbers: numbers.collect(),
             seen: FxHashSet::default(),
+            elements: 0,
             roles: vec![Roles::default(); pages.len()],
         };
         walk.children(root, Context::default());
@@ -59,18 +62,38 @@ struct Walk<'a> {
     file: &'a File,
     role_map: Option<&'a Dictionary>,
     page_numbers: FxHashMap<*const Dictionary, usize>,
-    seen: FxHashSet<*const Dictionary>,
+    seen: FxHashSet<ObjectId>,
+    elements: usize,
     roles: Vec<Roles>,
 }
 
 impl<'a> Walk<'a> {
-    fn children(&mut self, parent: &'a Dictionary, context: Context) {
-        for child in self.file.items(parent, b"K") {
-            match child {
-                Object::Integer(mcid) => self.content(*mcid, context),
-                Object::Dictionary(element) => self.element(element, context),
-                _ => {}
+    fn children(&mut self, parent: &Dictionary, context: Context) {
+        let Some(kids) = parent.get(b"K").ok().and_then(|kids| self.open(kids)) else { return };
+        match &*kids {
+            Object::Array(kids) => {
+                for kid in kids {
+                    self.open(kid).inspect(|kid| self.child(kid, context));
+                }
             }
+            only => self.child(only, context),
+        }
+    }
+
+    /// Nothing, for what has been opened before.
+    fn open<'b>(&mut self, object: &'b Object) -> Option<Cow<'b, Object>>
+    where
+        'a: 'b,
+    {
+        let is_new = object.as_reference().ok().is_none_or(|id| self.seen.insert(id));
+        is_new.then(|| self.file.resolve_once(object))?
+    }
+
+    fn child(&mut self, child: &Object, context: Context) {
+        match child {
+            Object::Integer(mcid) => self.content(*mcid, context),
+            Object::Dictionary(element) => self.element(element, context),
+            _ => {}
         }
     }
 
@@ -82,10 +105,11 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn element(&mut self, element: &'a Dictionary, mut context: Context) {
-        if context.depth > DEEPEST || !self.seen.insert(element) {
+    fn element(&mut self, element: &Dictionary, mut context: Context) {
+        if context.depth > DEEPEST {
             return;
         }
+        self.elements += 1;
         context.depth += 1;
         let page = self.file.dictionary(element, b"Pg");
         context.page =
@@ -95,7 +119,7 @@ impl<'a> Walk<'a> {
             return self.content(mcid, context);
         }
         match self.kind(element) {
-            b"Table" => context.table = self.seen.len(),
+            b"Table" => context.table = self.elements,
             b"TR" => return self.row(element, context),
             b"H" | b"Title" => context.role.heading = Some(1),
             &[b'H', level @ b'1'..=b'6'] => context.role.heading = Some(usize::from(level - b'0')),
@@ -106,10 +130,13 @@ impl<'a> Walk<'a> {
         self.children(element, context);
     }
 
-    fn row(&mut self, row: &'a Dictionary, context: Context) {
-        let children = self.file.items(row, b"K").filter_map(|child| child.as_dict().ok());
+    fn row(&mut self, row: &Dictionary, context: Context) {
+        let Some(kids) = row.get(b"K").ok().and_then(|kids| self.open(kids)) else { return };
+        let kids = kids.as_array().map_or(std::slice::from_ref(&*kids), Vec::as_slice);
+        let children: Vec<_> = kids.iter().filter_map(|kid| self.open(kid)).collect();
+        let children = children.iter().filter_map(|child| child.as_dict().ok());
         let cells: Vec<_> = children.filter(|child| matches!(self.kind(child), b"TD" | b"TH")).collect();
-        let first = Place { table: context.table, row: self.seen.len(), column: 0, columns: cells.len() };
+        let first = Place { table: context.table, row: self.elements, column: 0, columns: cells.len() };
         for (column, cell) in cells.into_iter().enumerate() {
             let role = Role { cell: Some(Place { column, ..first }), heading: None };
             self.element(cell, Context { role, ..context });
@@ -117,7 +144,10 @@ impl<'a> Walk<'a> {
     }
 
     /// The standard name of an element's type, which a file may call by a name of its own.
-    fn kind(&self, element: &'a Dictionary) -> &'a [u8] {
+    fn kind<'b>(&self, element: &'b Dictionary) -> &'b [u8]
+    where
+        'a: 'b,
+    {
         let own = self.file.name(element, b"S").unwrap_or_default();
         let mapped = |name: &&[u8]| self.file.name(self.role_map?, name);
         std::iter::successors(Some(own), mapped).take(4).last().unwrap_or(own)

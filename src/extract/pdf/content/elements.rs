@@ -41,19 +41,23 @@ impl<'a> Elements<'a> {
             list.and_then(|list| self.file.resolve(list)?.as_array().ok()).map_or(&[], Vec::as_slice);
     }
 
-    fn of(&self, marking: Marking) -> Option<&'a Dictionary> {
-        self.file.resolve(self.of_page.get(marking.mcid? as usize)?)?.as_dict().ok()
+    /// The tag, if it may have `key`. Few do, and parsing them all would take a tenth of the time and much memory.
+    fn with(&self, key: &[u8], marking: Marking) -> Option<&'a Dictionary> {
+        let element =
+            self.of_page.get(marking.mcid? as usize).filter(|element| self.file.may_have(element, key))?;
+        self.file.resolve(element)?.as_dict().ok()
     }
 
     /// Only where this content is all that the tag holds.
     pub fn actual_text(&self, marking: Marking) -> Option<String> {
-        let element = self.of(marking)?;
+        let element = self.with(b"ActualText", marking)?;
         let text = self.file.text(element, b"ActualText").filter(|text| !text.is_empty())?;
         (self.file.items(element, b"K").count() == 1).then_some(text)
     }
 
     pub fn description(&self, marking: Marking) -> Option<String> {
-        let element = self.of(marking).filter(|element| self.file.name(element, b"S") == Some(b"Figure"))?;
+        let element =
+            self.with(b"Alt", marking).filter(|element| self.file.name(element, b"S") == Some(b"Figure"))?;
         self.file.text(element, b"Alt")
     }
 }

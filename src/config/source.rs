@@ -48,7 +48,9 @@ impl Source {
     }
 
     pub fn new(path: &Path, text: String) -> Self {
-        let line_starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1).collect();
+        // Excel's "CSV (Macintosh)" ends its lines with a carriage return alone.
+        let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
+        let line_starts = ends.filter(|&end| !text[end..].starts_with("\r\n")).map(|end| end + 1).collect();
         Self { path: path.to_owned(), text, line_starts }
     }
 

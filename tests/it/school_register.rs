@@ -151,3 +151,12 @@ fn real_registers_are_imported_without_a_mistake() {
     assert!(real("samples/gias/gias-139col-utf8.csv").contains("Added 34 of 40"));
     assert!(world.stdout(&["allowlist", "check"]).contains("Mistakes: 0"));
 }
+
+#[test]
+fn a_row_that_cannot_be_read_is_named_by_its_line_whatever_ends_the_lines() {
+    let world = World::new();
+    for ending in ["\n", "\r\n", "\r"] {
+        let said = import(&world, REGISTER.replace("100003", "?").replace('\n', ending), &["--dry-run"]);
+        assert!(said.contains("line 4"), "{said}");
+    }
+}

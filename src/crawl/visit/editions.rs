@@ -49,7 +49,7 @@ async fn judge(walk: &Walk<'_>, records: Vec<Record>, links: Arc<Links>) -> Resu
     };
     let events = cx.read(decide).await?;
     let has_reinstated = events.iter().any(|(_, event)| matches!(event, Event::Reinstated));
-    cx.store.write(|| events.into_iter().try_for_each(|(id, event)| cx.apply(id, event).map(drop)))?;
+    cx.write_each(events, |(id, event)| cx.apply(id, event).map(drop)).await?;
     Ok(has_reinstated)
 }
 

@@ -173,9 +173,7 @@ impl<'a> Visit<'a> {
             (verdict.event, verdict.is_sound) = (Some(event), false);
         }
         let links = cx.load_links().await?;
-        cx.store.write(|| {
-            settlement::settle(walk, &mut records, &links, &verdict, &mut self.course, is_complete)
-        })?;
+        settlement::settle(walk, &mut records, &links, &verdict, &mut self.course, is_complete).await?;
         let has_closed_host = notes::note_what_went_amiss(walk, &records)?;
         walk.intake.furniture.settle().await?;
         editions::settle(walk, records, links, &verdict).await?;

@@ -38,9 +38,10 @@ impl Learnt for Course {
     const NAME: &'static str = "course 1";
 }
 
-/// Call inside a transaction, with the records that the verdict was made from. It keeps them up to date.
-pub(super) fn settle(
-    walk: &mut Walk,
+/// Takes the records that the verdict was made from, and keeps them up to date. A large site is settled in several
+/// transactions, and what a kill leaves undone is judged afresh on the next visit.
+pub(super) async fn settle(
+    walk: &mut Walk<'_>,
     records: &mut [Record],
     links: &Links,
     verdict: &Verdict,
@@ -53,7 +54,8 @@ pub(super) fn settle(
     let mut standing_links = None;
     if has_absences {
         let reach = stock::reach(walk, records, links, AwayLinks::Lapse);
-        let (changed, has_mass_loss) = settle_absences(cx, records, verdict, &reach, course.mass_loss_since)?;
+        let (changed, has_mass_loss) =
+            settle_absences(cx, records, verdict, &reach, course.mass_loss_since).await?;
         course.mass_loss_since =
             has_mass_loss.then(|| course.mass_loss_since.filter(|since| *since <= now).unwrap_or(now));
         update(records, changed);
@@ -63,7 +65,7 @@ pub(super) fn settle(
     }
     if verdict.is_sound {
         let reach = stock::reach(walk, records, links, AwayLinks::Stand);
-        let changed = settle_unlinked(cx, records, verdict, &reach)?;
+        let changed = settle_unlinked(cx, records, verdict, &reach).await?;
         update(records, changed);
         let is_left = |end: &url::Url| {
             records.iter().any(|record| record.url == *end && !record.is_live() && !reach.contains(record.id))
@@ -88,7 +90,7 @@ pub(super) fn settle(
         let since = since.filter(|_| diagnosis.health.continues(before)).unwrap_or(now);
         cx.store.save_health(&cx.site.id, &diagnosis, since)?;
     }
-    mark_unreachable(cx, records)?;
+    mark_unreachable(cx, records).await?;
     cx.learn(course)
 }
 
@@ -101,8 +103,8 @@ fn update(records: &mut [Record], changed: Vec<Record>) {
 }
 
 /// Gives the records that it has changed, and whether much of a sound site is away.
-fn settle_absences(
-    cx: SiteContext,
+async fn settle_absences(
+    cx: SiteContext<'_>,
     records: &[Record],
     verdict: &Verdict,
     reach: &Reach,
@@ -115,9 +117,9 @@ fn settle_absences(
             && record.standing.state != State::Gone
             && record.check.outcome != Some(Outcome::Pending)
     };
-    for (record, away) in
-        records.iter().filter(is_open).filter_map(|record| Some((record, record.check.away.as_ref()?)))
-    {
+    let absent =
+        records.iter().filter(is_open).filter_map(|record| Some((record, record.check.away.as_ref()?)));
+    cx.write_each(absent, |(record, away)| {
         let leaving = match &away.to {
             // The other jobs keep no copies for anyone, and report a move as soon as they see it.
             Some(to) if cx.site.job != Job::Harvest && away.absence == Absence::Moved => {
@@ -135,7 +137,9 @@ fn settle_absences(
                 Event::StillAway { counts: verdict.is_sound && departures.counts_against(record) },
             )?),
         }
-    }
+        Ok(())
+    })
+    .await?;
     Ok((changed, verdict.is_sound && departures.has_mass_loss()))
 }
 
@@ -154,15 +158,15 @@ fn leave(cx: SiteContext, record: &Record, Leaving { departure, heir }: Leaving)
 }
 
 /// Gives the records that it has changed.
-fn settle_unlinked(
-    cx: SiteContext,
+async fn settle_unlinked(
+    cx: SiteContext<'_>,
     records: &[Record],
     verdict: &Verdict,
     reach: &Reach,
 ) -> Result<Vec<Record>> {
     let (departures, mut changed) =
         (std::cell::LazyCell::new(|| Departures::new(records, verdict, cx.context.surely_now())), Vec::new());
-    for record in records {
+    cx.write_each(records, |record| {
         let is_linked = reach.contains(record.id);
         let marks_a_wall =
             record.check.challenged_at.is_some_and(|at| cx.now().since(at) < Conduct::CHALLENGE_REST);
@@ -181,25 +185,25 @@ fn settle_unlinked(
             }
             None => {}
         }
-    }
+        Ok(())
+    })
+    .await?;
     Ok(changed)
 }
 
 /// Tells the feed of copies that we have been unable to check for a week.
-fn mark_unreachable(cx: SiteContext, records: &[Record]) -> Result<()> {
+async fn mark_unreachable(cx: SiteContext<'_>, records: &[Record]) -> Result<()> {
     let (health, health_since) = cx.store.site_health(&cx.site.id)?;
     let lost_since = health_since.filter(|_| health.is_lost());
-    for record in
-        records.iter().filter(|record| record.is_live() && record.standing.unreachable_since.is_none())
-    {
+    let unmarked =
+        records.iter().filter(|record| record.is_live() && record.standing.unreachable_since.is_none());
+    let unreachable = unmarked.filter_map(|record| {
         let with_its_site = lost_since.filter(|since| {
             record.check.run != Some(cx.run)
                 && record.check.last_checked.is_none_or(|at| at + DAY / 2 < *since)
         });
-        let since = record.check.trouble.map(|(_, since, _)| since).into_iter().chain(with_its_site).min();
-        if let Some(since) = since.filter(|since| cx.now().since(*since) >= A_WEEK) {
-            cx.apply(record.id, Event::Unreachable { since })?;
-        }
-    }
-    Ok(())
+        let since = record.check.trouble.map(|(_, since, _)| since).into_iter().chain(with_its_site).min()?;
+        (cx.now().since(since) >= A_WEEK).then_some((record.id, since))
+    });
+    cx.write_each(unreachable, |(id, since)| cx.apply(id, Event::Unreachable { since }).map(drop)).await
 }

@@ -98,6 +98,18 @@ fn what_has_no_successor_goes_after_28_days_unlinked() {
 }
 
 #[test]
+fn nothing_goes_for_being_unlinked_until_a_second_run_bears_out_a_leap_of_the_clock() {
+    let world = World::new();
+    world.hub(&["/2026.pdf"]);
+    world.web.put("/2026.pdf", Reply::pdf("Swimming policy", "For 2026."));
+    world.crawl();
+    world.hub(&[]);
+    world.crawl_after(1);
+    assert_eq!(world.crawl_after(365).report.totals.gone, 0);
+    assert_eq!(world.crawl_after(1).report.totals.gone, 1);
+}
+
+#[test]
 fn nothing_under_a_hub_that_is_down_or_blocked_is_gone() {
     for trouble in [hub(&[]).in_manner(Manner::Stalls), Reply::status(403), Reply::status(503)] {
         let world = World::new();

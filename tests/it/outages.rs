@@ -273,3 +273,18 @@ fn a_crash_of_the_sites_software_with_status_200_replaces_no_text() {
     let night = world.crawl_after(1);
     assert_eq!((night.report.totals.changed, night.failed().len()), (0, 3));
 }
+
+#[test]
+fn a_page_that_may_be_what_any_address_gets_waits_until_there_is_a_request_to_find_out() {
+    for budget in 2..12 {
+        let world = harvested(6);
+        let any = || Reply::page("All change", "<p>Try our search.</p>");
+        world.web.put("/send/p3", any()).handle(move |request| request.target.contains("missing").then(any));
+        for max_requests in [Some(budget), None] {
+            world.clock.jump(DAY);
+            let options = Options { max_requests, ..Options::default() };
+            world.crawl_until(&options, world.clock.clone(), || false).unwrap();
+            assert_eq!((world.live().len(), world.count_with("Try our search")), (7, 0), "{budget}");
+        }
+    }
+}

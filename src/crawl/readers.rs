@@ -10,8 +10,9 @@ use url::Url;
 
 use super::{Result, Surroundings};
 use crate::discover::platforms;
-use crate::extract::{self, MediaType, Reading, Style, TextStatus, fingerprint};
-use crate::large::{COMPARING_COST, MemoryBudget, PARSING_COST, off_thread};
+use crate::extract::fingerprint::Fingerprints;
+use crate::extract::{self, MediaType, Reading, Style, TextStatus};
+use crate::large::{COMPARING_COST, MemoryBudget, off_thread};
 use crate::lifecycle::{BodyId, Record, RunId, Shortfall, Text, UrlId};
 use crate::report::in_full;
 use crate::store::Store;
@@ -22,6 +23,9 @@ use crate::worker::{Pool, Task};
 const READING_MB: u32 = 64;
 /// Likewise for sitemaps, until their entries have been taken in.
 const SITEMAPS_MB: u32 = 16;
+
+/// How many pages a worker is sent beyond the one that it reads, so that it has work while the crawl's thread is busy.
+const PAGES_AHEAD: usize = 31;
 
 /// A stored body, with what is needed to read it.
 #[derive(Clone)]
@@ -121,8 +125,8 @@ impl Readers {
         Self {
             run,
             store,
-            pages: pool(pages).sending_ahead(),
-            documents: pool(documents).sending_ahead(),
+            pages: pool(pages).sending_ahead(PAGES_AHEAD),
+            documents: pool(documents).sending_ahead(1),
             // One more than the workers, so that the next body is ready for whichever is free first.
             page_turns: Semaphore::new(pages + 1),
             document_turns: Semaphore::new(documents + 1),
@@ -157,21 +161,20 @@ impl Readers {
             true => (&self.documents, self.store.recognitions(body.id)?),
             false => (&self.pages, Vec::new()),
         };
-        let (mut reading, shortfall) = match pool.read_text(body.task(bytes), recognised).await? {
-            Ok(reading) if reading.awaiting_ocr.is_empty() => (reading, None),
-            Ok(reading) => (self.with_state_of_ocr(reading, body.id), Some(Shortfall::Ocr)),
-            Err(crash) => {
-                (Reading::failed(TextStatus::Unreadable, crash.to_string()), Some(Shortfall::Crash))
-            }
+        let (mut reading, Fingerprints { content, wording }, shortfall) = match pool
+            .read_text(body.task(bytes), recognised)
+            .await?
+        {
+            Ok((reading, prints)) if reading.awaiting_ocr.is_empty() => (reading, prints, None),
+            Ok((reading, prints)) => (self.with_state_of_ocr(reading, body.id), prints, Some(Shortfall::Ocr)),
+            Err(crash) => (
+                Reading::failed(TextStatus::Unreadable, crash.to_string()),
+                Fingerprints::of(""),
+                Some(Shortfall::Crash),
+            ),
         };
         reading.title = platforms::title(&body.url, &reading).or(reading.title);
-        let cost = reading.text.len() * PARSING_COST;
-        let hash = move || {
-            let (content, wording) = fingerprint::content_and_wording(&reading.text);
-            let text_hash = (!reading.text.trim().is_empty()).then_some(wording);
-            (reading, content, text_hash)
-        };
-        let (reading, content, text_hash) = off_thread(cost, hash).await;
+        let text_hash = (!reading.text.trim().is_empty()).then_some(wording);
         // A document with no text is compared by its bytes.
         let fingerprint =
             if is_document && text_hash.is_none() { self.store.body_sha256(body.id)? } else { Some(content) };

@@ -5,6 +5,7 @@ mod stamps;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use url::Url;
 
@@ -26,19 +27,28 @@ static PICTURE: LazyLock<Regex> =
 /// Equal for two texts that differ only in whitespace, clocks, counters, the tokens in link targets,
 /// pictures, teasers and the order of bulleted items.
 pub fn content(markdown: &str) -> [u8; 32] {
-    content_and_wording(markdown).0
+    Fingerprints::of(markdown).content
 }
 
 /// As [`content`], but blind to where links lead.
 pub fn wording(markdown: &str) -> [u8; 32] {
-    hashes(markdown, |_| String::new()).1
+    hashes(markdown, |_| String::new()).wording
 }
 
-pub fn content_and_wording(markdown: &str) -> ([u8; 32], [u8; 32]) {
-    hashes(markdown, |target| match Url::parse(target) {
-        Ok(url) => identity(&canonical(url)).into_owned(),
-        Err(_) => target.to_owned(),
-    })
+/// A text's [`content`] and its [`wording`], which one pass gives.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Fingerprints {
+    pub content: [u8; 32],
+    pub wording: [u8; 32],
+}
+
+impl Fingerprints {
+    pub fn of(markdown: &str) -> Self {
+        hashes(markdown, |target| match Url::parse(target) {
+            Ok(url) => identity(&canonical(url)).into_owned(),
+            Err(_) => target.to_owned(),
+        })
+    }
 }
 
 /// What counts of one line.
@@ -50,7 +60,7 @@ struct Line {
 }
 
 /// The hashes with and without what `identify` makes of each link's target.
-fn hashes(markdown: &str, identify: impl Fn(&str) -> String) -> ([u8; 32], [u8; 32]) {
+fn hashes(markdown: &str, identify: impl Fn(&str) -> String) -> Fingerprints {
     let read = |line: &str| {
         let (indent, is_bullet) = (line.len() - line.trim_start().len(), line.trim_start().starts_with("- "));
         let (mut spaced, mut targets) = (Vec::with_capacity(line.len() + 1), Vec::new());
@@ -78,7 +88,10 @@ fn hashes(markdown: &str, identify: impl Fn(&str) -> String) -> ([u8; 32], [u8; 
     }
     let words = Sha256::new().chain_update(words).chain_update([0]);
     let with = |targets: String| words.clone().chain_update(targets).finalize().into();
-    (with(targets.iter().flat_map(|target| [target, "\n"]).collect()), with("\n".repeat(targets.len())))
+    Fingerprints {
+        content: with(targets.iter().flat_map(|target| [target, "\n"]).collect()),
+        wording: with("\n".repeat(targets.len())),
+    }
 }
 
 /// The lines, with the items of each bulleted list sorted. An item takes what is indented under it along.

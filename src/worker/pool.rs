@@ -12,6 +12,7 @@ use super::process::Failure;
 use super::protocol::{Job, Step};
 use super::queue::Queue;
 use super::{Error, Task};
+use crate::extract::fingerprint::Fingerprints;
 use crate::extract::sitemap::{self, Sitemap};
 use crate::extract::{Reading, TextStatus};
 use crate::jobs::{Examined, Question};
@@ -33,10 +34,10 @@ impl Pool {
         Self { time_limit: TIME_LIMIT, turns: Semaphore::new(queues.len()), queues }
     }
 
-    /// Sends each worker its next task while it is at one, so that it never waits for us. If the first proves slow,
-    /// the next gets a new worker, so there may be twice as many for a time.
-    pub fn sending_ahead(self) -> Self {
-        self.turns.add_permits(self.queues.len());
+    /// Sends each worker up to `tasks` more while it is at one, so that it never waits for us. If one proves slow,
+    /// those behind it get a new worker, so there may be twice as many for a time.
+    pub fn sending_ahead(self, tasks: usize) -> Self {
+        self.turns.add_permits(self.queues.len() * tasks);
         self
     }
 
@@ -57,7 +58,7 @@ impl Pool {
         &self,
         task: Task,
         recognised: Vec<(u32, Vec<u8>)>,
-    ) -> Result<Result<Reading, Failure>, Error> {
+    ) -> Result<Result<(Reading, Fingerprints), Failure>, Error> {
         self.take_step(&task, Step::Text { recognised }).await
     }
 

@@ -89,9 +89,9 @@ impl Worker {
             .process_group(0)
             .spawn()?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        // With a larger pipe, a page is handed over in one write. Being refused one only costs time.
+        // With larger pipes, many pages and their answers can wait in them. Being refused only costs time.
         #[cfg(target_os = "linux")]
-        let _ = rustix::pipe::fcntl_setpipe_size(&input, 256 * 1024);
+        let _ = [input.as_fd(), output.as_fd()].map(|pipe| rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20));
         let _input = input.as_fd().try_clone_to_owned()?;
         Ok((Self { child, output: BufReader::new(output), _input }, Input(input)))
     }

@@ -39,7 +39,7 @@ pub enum Job {
 pub enum Step {
     /// Answered with a `Reading`, OCR included.
     All,
-    /// Answered with a `Reading`, which has only these pictures' words.
+    /// Answered with a `Reading`, which has only these pictures' words, and its `Fingerprints`.
     Text { recognised: Vec<(u32, Vec<u8>)> },
     /// Answered with the picture's recognition, or why there is none.
     Recognise { picture: u32 },

@@ -12,6 +12,7 @@ use rustix::process::{Resource, Rlimit, Signal, getpid, getrlimit, kill_process_
 use serde::Serialize;
 
 use super::protocol::{self, Job, MEMORY_LIMIT_MB, Reply, Step};
+use crate::extract::fingerprint::Fingerprints;
 use crate::extract::{self, Ocr, Source};
 use crate::jobs;
 
@@ -42,19 +43,21 @@ pub fn serve() -> io::Result<()> {
         match job {
             Job::Read { media, url, content_type, style, step } => {
                 let source = Source { body, media, url: &url, content_type: content_type.as_deref() };
-                let answer = match step {
+                match step {
                     Step::All => {
                         // If the parent cannot be told, it has gone, and the other thread is about to end us.
                         let mut still_working = || drop(output.send(&Reply::<()>::Working));
-                        extract::read(source, style, Ocr::now(&mut still_working))
+                        let reading = extract::read(source, style, Ocr::now(&mut still_working));
+                        output.finish(reading)?;
                     }
-                    Step::Text { recognised } => extract::read(source, style, Ocr::earlier(recognised)),
+                    Step::Text { recognised } => {
+                        let reading = extract::read(source, style, Ocr::earlier(recognised));
+                        output.finish((&reading, Fingerprints::of(&reading.text)))?;
+                    }
                     Step::Recognise { picture } => {
-                        output.finish(extract::recognise(source, style, picture))?;
-                        continue;
+                        output.finish(extract::recognise(source, style, picture))?
                     }
-                };
-                output.finish(answer)?;
+                }
             }
             Job::Sitemap => output.finish(extract::sitemap::read(&body))?,
             Job::Examine { question, url, content_type } => {

@@ -217,3 +217,18 @@ fn records_are_read_past_a_run_of_dead_ones_and_beside_their_own_pager() {
     world.crawl();
     assert_eq!(world.live().iter().filter(|path| path.contains("provider=")).count(), 150);
 }
+
+#[test]
+fn a_trap_costs_no_more_for_coming_after_many_good_pages() {
+    let world = World::new();
+    let good: Vec<String> = (0..60).map(|number| format!("/send/p{number}")).collect();
+    let missing: Vec<String> = (0..200).map(|number| format!("/send/old/{number}")).collect();
+    world.hub(&good.iter().chain(&missing).map(String::as_str).collect::<Vec<_>>());
+    world.pages(&good.iter().map(String::as_str).collect::<Vec<_>>());
+    world.web.handle(|request| {
+        request.target.starts_with("/send/").then(|| Reply::page("Welcome", "Look round."))
+    });
+    let night = world.crawl();
+    assert_eq!(world.live().len(), 61);
+    assert!(night.count("/old/") <= 50, "{:?}", night.targets());
+}

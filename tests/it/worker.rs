@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
+use futures_util::FutureExt;
 use gleaner::extract::{MediaType, Reading, Style, TextStatus};
 use gleaner::worker::{Pool, Task};
 use rustix::process::{Pid, Signal, kill_process};
@@ -106,13 +107,40 @@ async fn a_few_workers_serve_many_tasks_and_one_that_is_killed_is_replaced() {
 async fn a_slow_body_does_not_keep_the_others_from_being_read() {
     let folder = tempfile::tempdir().unwrap();
     let first_stalls = format!("mkdir first && exec sleep 60\nexec {GLEANER} worker");
-    let pool = Pool::new(script(folder.path(), "worker", &first_stalls), 1).sending_ahead();
+    let pool = Pool::new(script(folder.path(), "worker", &first_stalls), 1).sending_ahead(1);
     tokio::select! {
         biased;
         stalled = pool.read(page(1)) => panic!("{stalled:?}"),
         reading = pool.read(page(2)) => assert_eq!(reading.unwrap().text.trim(), "Page 2"),
     }
     assert_eq!(started(folder.path()).len(), 2);
+}
+
+#[tokio::test]
+async fn tasks_that_were_sent_ahead_are_not_blamed_for_a_crash_before_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let first_crashes = format!("mkdir first && sleep 0.2 && exit 3\nexec {GLEANER} worker");
+    let pool = Pool::new(script(folder.path(), "worker", &first_crashes), 1).sending_ahead(9);
+    let readings = futures_util::future::try_join_all((0..20).map(|number| pool.read(page(number)))).await;
+    let readings = readings.unwrap();
+    assert_eq!(readings[0].status, TextStatus::Unreadable);
+    for (number, reading) in readings.iter().enumerate().skip(1) {
+        assert_eq!(reading.text.trim(), format!("Page {number}"));
+    }
+}
+
+#[tokio::test]
+async fn a_task_that_is_dropped_leaves_its_answer_to_no_other() {
+    let pool = Pool::new(GLEANER.into(), 1).sending_ahead(9);
+    for dropped in 0..5 {
+        let mut tasks: Vec<_> = (0..5).map(|number| (number, Box::pin(pool.read(page(number))))).collect();
+        tasks.retain_mut(|(_, task)| task.now_or_never().is_none());
+        tasks.retain(|(number, _)| *number != dropped);
+        let checks = tasks.into_iter().map(|(number, task)| async move {
+            assert_eq!(task.await.unwrap().text.trim(), format!("Page {number}"));
+        });
+        futures_util::future::join_all(checks).await;
+    }
 }
 
 #[tokio::test]

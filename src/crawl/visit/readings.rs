@@ -10,8 +10,12 @@ use crate::crawl::Result;
 use crate::crawl::readers::Extracted;
 use crate::lifecycle::{Record, UrlId};
 
-/// How far requests may run ahead of readings, and so how far past its cut-off a trap can get.
-const MOST_IN_HAND: usize = 8;
+/// How many pages may be in hand while they prove to be of no use, and so how far past its cut-off a trap can get.
+const LEAST_ROOM: usize = 8;
+/// And while they prove useful. A trap is given about as many before it is cut off.
+const MOST_ROOM: usize = 32;
+/// Many sites may each have so much in memory.
+const MOST_BYTES_IN_HAND: usize = 3_500_000;
 
 type Read = Result<(UrlId, Option<Extracted>)>;
 
@@ -25,7 +29,10 @@ pub(super) enum Wait {
 
 pub(super) struct Readings<'a> {
     cx: SiteContext<'a>,
-    pages: VecDeque<JoinHandle<Read>>,
+    /// Each with the size of the bytes that it holds.
+    pages: VecDeque<(JoinHandle<Read>, usize)>,
+    /// How many pages may be in hand, which is how far requests may run ahead of readings.
+    room: usize,
     /// Stored pages that wait for a place among those being read.
     waiting: VecDeque<UrlId>,
     documents: JoinSet<Read>,
@@ -37,6 +44,7 @@ impl<'a> Readings<'a> {
         Self {
             cx,
             pages: VecDeque::new(),
+            room: LEAST_ROOM,
             waiting: VecDeque::new(),
             documents: JoinSet::new(),
             sent: HashSet::new(),
@@ -47,17 +55,27 @@ impl<'a> Readings<'a> {
         self.sent.contains(&id)
     }
 
+    pub fn note_use(&mut self, was_useful: bool) {
+        self.room = if was_useful { self.room + 1 } else { self.room / 2 }.clamp(LEAST_ROOM, MOST_ROOM);
+    }
+
+    fn is_full(&self) -> bool {
+        self.pages.len() >= self.room
+            || self.pages.iter().map(|(_, size)| size).sum::<usize>() >= MOST_BYTES_IN_HAND
+    }
+
     pub fn start(&mut self, record: &Record, bytes: Option<Vec<u8>>) {
         self.sent.insert(record.id);
-        if !record.has_document() && self.pages.len() >= MOST_IN_HAND {
+        if !record.has_document() && self.is_full() {
             return self.waiting.push_back(record.id);
         }
+        let size = bytes.as_ref().map_or(0, Vec::len);
         let (readers, own) = (Rc::clone(&self.cx.context.readers), record.clone());
         let read = async move { Ok((own.id, readers.read_copy(&own, bytes).await?)) };
         if record.has_document() {
             self.documents.spawn_local(read);
         } else {
-            self.pages.push_back(tokio::task::spawn_local(read));
+            self.pages.push_back((tokio::task::spawn_local(read), size));
         }
     }
 
@@ -78,10 +96,10 @@ impl<'a> Readings<'a> {
         if let Some(read) = self.documents.try_join_next() {
             return read?.map(Some);
         }
-        let must_wait = wait >= Wait::Pages || self.pages.len() >= MOST_IN_HAND;
-        if let Some(read) = self.pages.pop_front_if(|read| must_wait || read.is_finished()) {
+        let must_wait = wait >= Wait::Pages || self.is_full();
+        if let Some((read, _)) = self.pages.pop_front_if(|(read, _)| must_wait || read.is_finished()) {
             let read = read.await??;
-            while self.pages.len() < MOST_IN_HAND
+            while !self.is_full()
                 && let Some(next) = self.waiting.pop_front()
             {
                 self.start(&self.cx.record(next)?, None);

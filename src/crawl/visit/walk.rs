@@ -293,6 +293,7 @@ impl<'a> Walk<'a> {
         if record.is_live() || taken.is_ominous {
             self.count_answer(taken.is_ominous);
         }
+        self.readings.note_use(taken.is_a_find || (record.is_live() && !taken.is_ominous));
         if taken.is_a_find {
             self.restraint.allowance.found(record.found.admission.is_explored());
         }

@@ -132,12 +132,10 @@ impl File {
         None
     }
 
-    /// As `resolve`, but keeps nothing that it has to parse. A long file's tags would take tens of megabytes.
-    pub fn resolve_once<'a>(&'a self, object: &'a Object) -> Option<Cow<'a, Object>> {
-        match object.as_reference().ok().and_then(|id| self.container_of(id)?.parse(id.0)) {
-            Some(parsed) if parsed.as_reference().is_err() => Some(Cow::Owned(parsed)),
-            _ => self.resolve(object).map(Cow::Borrowed),
-        }
+    /// An object, which is not kept if it has to be parsed. A long file's tags would take tens of megabytes.
+    pub fn peek(&self, id: ObjectId) -> Option<Cow<'_, Object>> {
+        let parse = || self.container_of(id)?.parse(id.0).map(Cow::Owned);
+        self.document.objects.get(&id).map(Cow::Borrowed).or_else(parse)
     }
 
     /// False if what `object` refers to surely lacks `name`, which is told without parsing it.

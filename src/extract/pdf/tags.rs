@@ -13,6 +13,8 @@ use super::tree::Leaf;
 
 /// Tags that are nested deeper than this are passed over.
 const DEEPEST: usize = 64;
+/// A longer list of marks is read only once, which keeps the walk linear.
+const MOST_SHARED_MARKS: usize = 64;
 
 /// The roles on each page.
 #[derive(Default)]
@@ -80,13 +82,19 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Nothing, for what has been opened before.
+    /// Nothing, for what has been opened before. The marks on each page are numbered afresh, so elements may share
+    /// a list of them, and that is given each time.
     fn open<'b>(&mut self, object: &'b Object) -> Option<Cow<'b, Object>>
     where
         'a: 'b,
     {
-        let is_new = object.as_reference().ok().is_none_or(|id| self.seen.insert(id));
-        is_new.then(|| self.file.resolve_once(object))?
+        let Ok(id) = object.as_reference() else { return Some(Cow::Borrowed(object)) };
+        let opened = self.seen.insert(id).then(|| self.file.peek(id))??;
+        let parts = opened.as_array().map_or(std::slice::from_ref(&*opened), Vec::as_slice);
+        if parts.len() <= MOST_SHARED_MARKS && parts.iter().all(|part| part.as_i64().is_ok()) {
+            self.seen.remove(&id);
+        }
+        Some(opened)
     }
 
     fn child(&mut self, child: &Object, context: Context) {

@@ -56,3 +56,21 @@ fn tags_that_make_a_row_of_each_line_change_nothing() {
     let lines = [(72, 200, "Travel to"), (200, 200, "Ask the"), (72, 212, "school"), (200, 212, "council")];
     assert_eq!(read(&lines, table(&[&[0, 1], &[2, 3]])), read(&lines, Vec::new()));
 }
+
+#[test]
+fn headings_on_different_pages_may_share_one_list_of_marks() {
+    let page = |heading| {
+        format!(
+            "/H1 <</MCID 0>> BDC {} EMC\n{}",
+            line(72, 200, heading),
+            line(72, 212, &format!("{heading} is explained here."))
+        )
+    };
+    let mut document = Pdf::new(&[page("Transport"), page("Mediation")]).finish();
+    let marks = document.add_object(vec![Object::from(0)]);
+    let heading = |page| dictionary! { "S" => "H1", "Pg" => page, "K" => marks }.into();
+    let headings: Vec<Object> = document.page_iter().map(heading).collect();
+    document.catalog_mut().unwrap().set("StructTreeRoot", dictionary! { "K" => headings });
+    let text = extract(&bytes_of(document)).text;
+    assert!(text.contains("# Transport\n") && text.contains("# Mediation\n"), "{text}");
+}

@@ -35,7 +35,7 @@ fn parameter(text: &str, name: &str) -> Option<&'static Encoding> {
 
 fn in_meta(bytes: &[u8]) -> Option<&'static Encoding> {
     let (start, _) = UTF_8.decode_without_bom_handling(&bytes[..bytes.len().min(META_WITHIN)]);
-    if !start.to_ascii_lowercase().contains("charset") {
+    if !start.as_bytes().windows(7).any(|word| word.eq_ignore_ascii_case(b"charset")) {
         return None;
     }
     let declared = markup::pieces(&start).find_map(|piece| match piece {

@@ -1,6 +1,7 @@
 //! html5gum's tokenizer, giving the tokens that html5ever's tree builder takes. html5ever's own is much slower.
 
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
 use std::mem::take;
 use std::ops::Range;
 
@@ -9,6 +10,7 @@ use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::{Doctype, Tag, TagKind, Token};
 use html5ever::{Attribute, LocalName, QualName, ns};
 use html5gum::{Emitter, Error, State, StringReader, Tokenizer};
+use rustc_hash::FxBuildHasher;
 
 /// An attribute is compared with this many before it to see if it is a repeat, which bounds the time for a tag.
 const MOST_COMPARED: usize = 100;
@@ -263,13 +265,12 @@ impl Run {
 }
 
 /// The names last met. A page repeats a few dozen, and html5ever looks each up by a slow hash.
-struct Names([LocalName; 127]);
+struct Names([LocalName; 256]);
 
 impl Names {
     fn atom(&mut self, name: &[u8]) -> LocalName {
-        let hash = name.iter().fold(0_usize, |hash, byte| hash.wrapping_mul(31) ^ usize::from(*byte));
-        let known = &mut self.0[hash % 127];
-        if !known.bytes().eq(name.iter().copied()) {
+        let known = &mut self.0[FxBuildHasher.hash_one(name) as usize % 256];
+        if known.as_bytes() != name {
             *known = UTF_8.decode_without_bom_handling(name).0.into();
         }
         known.clone()

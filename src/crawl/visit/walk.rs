@@ -287,9 +287,10 @@ impl<'a> Walk<'a> {
                 return Ok(());
             }
         }
-        let record = cx.record(id)?;
-        let taken =
-            cx.store.write(|| self.intake.take(&mut self.discovery, &record, &extracted, text_hash))?;
+        let (taken, record) = cx.store.write(|| -> Result<_> {
+            let record = cx.record(id)?;
+            Ok((self.intake.take(&mut self.discovery, &record, &extracted, text_hash)?, record))
+        })?;
         if record.is_live() || taken.is_ominous {
             self.count_answer(taken.is_ominous);
         }

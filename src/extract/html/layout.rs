@@ -49,7 +49,7 @@ impl Layout {
                 || matches!(node.tag(), "html" | "body")
                 || is_all()
         };
-        layout.sights = sight::survey(outline, is_essential);
+        layout.sights = sight::survey(outline, &layout.is_content, is_essential);
         for (index, sight) in layout.sights.iter().enumerate() {
             layout.is_content[index] &= matches!(sight, Sight::Seen | Sight::Struck);
             // A link that no visitor can see is spam or a trap.
@@ -86,7 +86,7 @@ impl Layout {
     }
 
     pub fn is_hidden(&self, node: Node) -> bool {
-        matches!(self.sights[node.index], Sight::Folded | Sight::Concealed)
+        !matches!(self.sights[node.index], Sight::Seen | Sight::Struck)
     }
 
     pub fn is_struck(&self, node: Node) -> bool {

@@ -19,7 +19,7 @@ pub fn licence(page: &Page) -> Option<String> {
         Some(named(stated).unwrap_or_else(|| stated[..stated.floor_char_boundary(LONGEST_TITLE)].to_owned()))
     };
     let in_element = |node: Node| {
-        if node.text().is_some_and(|text| text.contains(OPEN_GOVERNMENT))
+        if node.text().is_some_and(|text| node.amount().text > 0 && text.contains(OPEN_GOVERNMENT))
             && !node.ancestors().take(2).any(|outer| outer.tag() == "a")
         {
             // A link that follows names the version, but would end this piece of text first.

@@ -65,7 +65,7 @@ pub fn is_shell(page: &Page) -> bool {
 /// Whether a page that has content of its own leaves a list in it, or the route that it is at, to a script.
 pub fn is_unfinished(page: &Page, url: &Url) -> bool {
     let is_waiting = |node: Node| match node.text() {
-        Some(text) => is_waiting_notice(text) && !page.layout.is_hidden(node) && !is_for_a_widget(node),
+        Some(_) => is_waiting_notice(node) && !page.layout.is_hidden(node) && !is_for_a_widget(node),
         None => {
             is_mount_point(node)
                 || node.attrs().any(|(name, _)| LIST_DIRECTIVES.contains(&name))
@@ -78,8 +78,11 @@ pub fn is_unfinished(page: &Page, url: &Url) -> bool {
 }
 
 /// "Loading…" and "Loading documents, please wait", but not "Loading bays are for deliveries."
-fn is_waiting_notice(text: &str) -> bool {
-    let words = Some(text.trim()).filter(|words| words.len() < 60).unwrap_or_default().to_ascii_lowercase();
+fn is_waiting_notice(text: Node) -> bool {
+    if !("loading".len()..50).contains(&text.amount().text) {
+        return false;
+    }
+    let words = text.text().unwrap_or_default().trim().to_ascii_lowercase();
     let waits = words.ends_with("...") || words.ends_with('…') || words.contains("please wait");
     words == "loading"
         || waits && ["loading", "please wait", "fetching"].iter().any(|word| words.starts_with(word))

@@ -38,6 +38,8 @@ pub enum Sight {
     Folded,
     /// Off the screen, transparent, or in its background's colour.
     Concealed,
+    /// Inside a block that has no content, such as a menu, where it does not matter.
+    Unexamined,
 }
 
 /// What text takes from the elements round it. `None` is a colour that we do not know.
@@ -119,7 +121,7 @@ impl Ink {
 /// How each node looks. All that is in a hidden element is hidden, but only the outermost is `Struck`.
 /// An element under `visibility: hidden` counts as seen if it holds one that is visible.
 /// `is_essential` says which elements hold the page itself, which a script hides only while it loads.
-pub fn survey(outline: &Outline, is_essential: impl Fn(Node) -> bool) -> Vec<Sight> {
+pub fn survey(outline: &Outline, is_content: &[bool], is_essential: impl Fn(Node) -> bool) -> Vec<Sight> {
     let (sheets, panels) = (Sheets::of(outline), Panels::of(outline));
     // Some site builders start every section clear, and fade it in as it is scrolled to.
     let is_faded = |node: &Node| {
@@ -129,6 +131,7 @@ pub fn survey(outline: &Outline, is_essential: impl Fn(Node) -> bool) -> Vec<Sig
     let end = outline.root().end();
     let (mut sights, mut inks) = (vec![Sight::Seen; end], vec![Ink::PLAIN; end]);
     let (mut next, mut struck_until) = (0, 0);
+    let mut content = (0..end).filter(|index| is_content[*index]).peekable();
     while next < end {
         let node = outline.node(next);
         next += 1;
@@ -174,6 +177,11 @@ pub fn survey(outline: &Outline, is_essential: impl Fn(Node) -> bool) -> Vec<Sig
                 sights[node.index] = Sight::Struck;
                 struck_until = node.end();
             }
+        }
+        while content.next_if(|index| *index < node.index).is_some() {}
+        if node.is_block() && !content.peek().is_some_and(|index| node.holds(*index)) {
+            sights[next..node.end()].fill(Sight::Unexamined);
+            next = node.end();
         }
     }
     sights

@@ -1,5 +1,6 @@
 //! What a visitor can open from a page, and a crawler that sends only GET requests cannot.
 
+use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -21,15 +22,13 @@ static VIEWER_CLASS: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn unreachable(page: &Page) -> Vec<Unreachable> {
     let base = &page.head.base;
-    let has_viewed_document = page
-        .outline
-        .elements()
-        .filter(|node| node.tag() == "script")
-        .any(|script| !targets(script, base).is_empty());
+    let has_viewed_document = LazyCell::new(|| {
+        page.outline.elements().any(|node| node.tag() == "script" && !targets(node, base).is_empty())
+    });
     let is_addressless_viewer = |node: Node| {
         let is_viewer = |class: &str| VIEWER_CLASS.is_match(class);
-        !has_viewed_document
-            && node.attr("class").is_some_and(is_viewer)
+        node.attr("class").is_some_and(is_viewer)
+            && !*has_viewed_document
             && node.subtree().take(50).all(|inner| targets(inner, base).is_empty())
             && !node.ancestors().take(3).any(|outer| outer.attr("class").is_some_and(is_viewer))
     };

@@ -102,11 +102,14 @@ impl Writer {
         self.gap = if self.is_held { Gap::Space } else { Gap::Item };
     }
 
-    pub fn text(&mut self, text: &str) {
-        for (index, word) in text.split(char::is_whitespace).enumerate() {
-            if index > 0 {
+    pub fn text(&mut self, mut text: &str) {
+        while !text.is_empty() {
+            if text.starts_with(char::is_whitespace) {
                 self.gap = self.gap.max(Gap::Space);
             }
+            text = text.trim_start();
+            let word;
+            (word, text) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
             if word.chars().any(is_shown) {
                 if self.gap == Gap::Seam && is_break(&self.out, word)
                     || self.gap == Gap::Apart && is_joined(&self.out, word)
@@ -115,6 +118,9 @@ impl Writer {
                 }
                 self.settle();
                 self.word(&unwrapped_word(word));
+                let ordinary;
+                (ordinary, text) = text.split_at(ordinary_length(text));
+                self.out.push_str(ordinary);
             }
         }
     }
@@ -254,6 +260,16 @@ impl Writer {
             _ => false,
         }
     }
+}
+
+/// How much of what follows a word can be written as it is: whole words that need no escaping, with a space before each.
+fn ordinary_length(text: &str) -> usize {
+    let is_odd = |&[before, byte]: &[u8; 2]| match byte {
+        b' ' => before == b' ',
+        _ => !byte.is_ascii_alphanumeric() && !matches!(byte, b',' | b'.' | b'-' | b'\'' | b'(' | b')'),
+    };
+    let last = text.as_bytes().array_windows().position(is_odd).unwrap_or(text.len().saturating_sub(1));
+    if text.starts_with(' ') { text[..=last].trim_end_matches(|it| it != ' ').len() - 1 } else { 0 }
 }
 
 /// Whether "PDF" and "2 MB" are two things, as "SE" and "ND", or "£" and "500", are not.

@@ -167,6 +167,9 @@ fn folios(text: &str, expected: Option<usize>) -> impl Iterator<Item = (u16, Str
 
 /// "7", "- 7 -", "Page 7 of 12", "7 | P a g e" "vii", or "58 59" on a spread.
 fn is_page_number(text: &str, pages: usize) -> bool {
+    if text.len() > "- P a g e | 1 0 0 0 o f 1 0 0 0 -".len() {
+        return false;
+    }
     if let Some((Ok(left), Ok(right))) =
         text.split_once(' ').map(|(left, right)| (left.parse::<u16>(), right.parse::<u16>()))
     {

@@ -51,7 +51,9 @@ pub fn ends_sentence(text: &str) -> bool {
 
 /// A line of a table of contents, whose dots lead to a page number.
 pub fn has_leader(text: &str) -> bool {
-    text.contains(".....") || text.contains(". . . .") || text.contains("………")
+    let is_leader =
+        |rest: &[u8]| [".....", ". . . .", "………"].iter().any(|dots| rest.starts_with(dots.as_bytes()));
+    memchr::memchr2_iter(b'.', "…".as_bytes()[0], text.as_bytes()).any(|at| is_leader(&text.as_bytes()[at..]))
 }
 
 pub fn starts_small(text: &str) -> bool {

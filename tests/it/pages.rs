@@ -19,6 +19,21 @@ const MENU: &str =
     r#"<a href="/bins">Bins BOILER</a> <a href="/tax">Tax BOILER</a> <a href="/roads">Roads BOILER</a>"#;
 
 #[test]
+fn words_are_written_alike_in_one_piece_of_text_or_in_many() {
+    let parts = [
+        "plan", "16", "1.", "2)", "-", "(a)", ",", "'", "#", "+", "*", "_", "[", "|", "~", "&amp;", ";", "é",
+        "&shy;", "\u{a0}", "\n", " ", " ", " ", " ",
+    ];
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..3000 {
+        let text: String = (0..random.usize(1..20)).map(|_| parts[random.usize(..parts.len())]).collect();
+        let [whole, parted] = [text.clone(), text.replace(' ', "<!-- --> ")]
+            .map(|text| markdown(&format!("<p>{ADVICE}<p>{text}")));
+        assert_eq!(whole, parted, "{text:?}");
+    }
+}
+
+#[test]
 fn headings_lists_and_quotations_keep_their_shape() {
     let text = markdown(
         "<h1>Plans</h1><p>One<br>two</p><ol start=3><li><p>Ask</p><li>Wait<ul><li>six weeks</ul></ol>\

@@ -55,6 +55,21 @@ fn solid_shading_hides_only_text_of_its_own_colour() {
 }
 
 #[test]
+fn a_highlighter_covers_shading() {
+    let marked = |highlight: &str, fill: &str, text: &str| {
+        let shading = format!(r#"<w:shd w:val="clear" w:color="auto" w:fill="{fill}"/>"#);
+        paragraph(&format!(r#"<w:color w:val="222222"/><w:highlight w:val="{highlight}"/>{shading}"#), text)
+    };
+    let runs = [
+        marked("black", "FFFFFF", "Unseen"),
+        marked("yellow", "000000", "Marked"),
+        marked("none", "000000", "Unseen"),
+    ];
+    let body = document(&runs.concat());
+    assert_eq!(extract(&package(&[("word/document.xml", &body)])).text, "(redacted)\n\nMarked\n\n(redacted)");
+}
+
+#[test]
 fn a_low_row_that_grows_to_fit_its_text_is_read() {
     let row = format!(r#"<w:trPr><w:trHeight w:val="1"/></w:trPr><w:tc>{}</w:tc>"#, paragraph("", "Shown."));
     let body = document(&format!("<w:tbl><w:tr>{row}</w:tr></w:tbl>{}", paragraph("<w:vanish/>", "Unseen")));

@@ -1,8 +1,8 @@
 //! Gives office_oxide a copy of a `.docx` file without what it would misread.
 //!
 //! It reads the pictures and text boxes of hidden runs, transparent text and deleted rows, and counts deleted
-//! items. It also ignores `w:gridBefore`, which would put a row's cells under the wrong headers, and the
-//! colour of a run's solid shading.
+//! items. It also ignores `w:gridBefore`, which would put a row's cells under the wrong headers, the
+//! colour of a run's solid shading, and a highlighter on shaded text.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use crate::extract::office::package::{Package, child, edited};
 use crate::extract::office::pictures::Pictures;
 
 /// A part with none of these needs no change.
-const SIGNS: [&str; 10] = [
+const SIGNS: [&str; 11] = [
     "gridBefore",
     "vanish",
     ":del ",
@@ -25,6 +25,7 @@ const SIGNS: [&str; 10] = [
     "moveFrom",
     "\"solid\"",
     "hRule=\"exact",
+    ":highlight ",
 ];
 /// A row that is fixed at this height or less, in twentieths of a point, shows nothing.
 const TALLEST_SLIT: u32 = 20;
@@ -58,6 +59,9 @@ fn edit(node: Node) -> Option<(Range<usize>, String)> {
             return is_current.then(|| (node.range().end..node.range().end, filler));
         }
         "tr" => child(child(node, "trPr")?, "del").is_some() || is_slit(node)?,
+        // A highlighter covers any shading, which text that was pasted from the web nearly always has.
+        "shd" if is_highlighted(node.parent()?) => true,
+        "highlight" if value(node) == Some("black") => return Some((node.range(), fill(Colour::BLACK))),
         "shd" => return Some((node.range(), as_fill(node)?)),
         "p" => is_unseen_paragraph(node)?,
         "r" => is_unseen_run(node),
@@ -84,9 +88,15 @@ fn as_fill(shading: Node) -> Option<String> {
     let colour = attribute(shading, "color").and_then(Colour::from_hex).unwrap_or(Colour::BLACK);
     // Word turns text of no set colour white on black, but a black fill would be read as a redaction.
     let has_ink = child(run, "color").and_then(value).and_then(Colour::from_hex).is_some();
-    let [red, green, blue] = colour.0;
-    (has_ink || !colour.is_black())
-        .then(|| format!(r#"<w:shd w:val="clear" w:fill="{red:02X}{green:02X}{blue:02X}"/>"#))
+    (has_ink || !colour.is_black()).then(|| fill(colour))
+}
+
+fn fill(Colour([red, green, blue]): Colour) -> String {
+    format!(r#"<w:shd w:val="clear" w:fill="{red:02X}{green:02X}{blue:02X}"/>"#)
+}
+
+fn is_highlighted(properties: Node) -> bool {
+    child(properties, "highlight").and_then(value).is_some_and(|colour| colour != "none")
 }
 
 /// Whether a row is too low to show its text. A merged cell or a floating shape reaches beyond its row.

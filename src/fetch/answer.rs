@@ -53,8 +53,12 @@ impl Response {
 
     /// Where a redirect from `url` leads.
     pub fn redirect(&self, url: &Url) -> Option<Url> {
-        let location = self.header("location").filter(|_| matches!(self.status, 301..=303 | 307 | 308))?;
+        let location = self.header("location").filter(|_| self.is_redirect())?;
         url.join(location).ok().filter(|target| matches!(target.scheme(), "http" | "https"))
+    }
+
+    pub fn is_redirect(&self) -> bool {
+        matches!(self.status, 301..=303 | 307 | 308)
     }
 
     /// A redirect that sets a cookie and leads back to itself is waiting for that cookie, which we never send.

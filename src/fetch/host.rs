@@ -57,13 +57,18 @@ impl Host {
         self.failures_in_a_row >= Conduct::FAILURES_IN_A_ROW
     }
 
+    pub fn count_failure(&mut self) {
+        self.failures_in_a_row += 1;
+    }
+
     pub fn learn(&mut self, answer: &Answer, latency: Duration, now: Duration) {
         let (is_refusal, is_strain) = match answer {
             Answer::Challenge(wall) => {
                 self.wall = Some(wall);
                 (true, true)
             }
-            Answer::Response(response) if matches!(response.status, 404 | 410) => {
+            // Neither shows whether we are welcome, and a refusal may stand behind each redirect.
+            Answer::Response(response) if matches!(response.status, 404 | 410) || response.is_redirect() => {
                 return self.pace.answered(latency);
             }
             Answer::Response(response) => {

@@ -43,13 +43,18 @@ impl Redirects {
         &self.asked[self.asked.len() - 1]
     }
 
+    /// Whether as many have been followed as may be.
+    pub fn is_full(&self) -> bool {
+        self.asked.len() > self.most
+    }
+
     /// `sets_cookie` is whether the redirect came with a cookie.
     pub fn follow(&mut self, to: Url, sets_cookie: bool) -> Result<(), Endless> {
         let is_same_page = |asked: &&Url| asked[..Position::AfterPath] == to[..Position::AfterPath];
         let only_adds_queries = self.asked.iter().filter(is_same_page).count() >= MOST_QUERIES;
         let why = match () {
             () if self.asked.contains(&to) || (sets_cookie && only_adds_queries) => Endless::Loop,
-            () if self.asked.len() > self.most => Endless::TooLong(self.most),
+            () if self.is_full() => Endless::TooLong(self.most),
             () => {
                 self.asked.push(to);
                 return Ok(());

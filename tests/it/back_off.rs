@@ -104,6 +104,35 @@ fn five_refusals_in_a_row_end_the_requests_and_go_last_next_time() {
 }
 
 #[test]
+fn redirects_between_refusals_do_not_start_the_count_again() {
+    for (redirect, refusal) in [(301, 403), (302, 401), (307, 501)] {
+        let world = World::new();
+        world.section_of(30);
+        for number in 0..30 {
+            let target = format!("/send/p{number}/view");
+            world.web.put(&format!("/send/p{number}"), Reply::redirect(redirect, &target));
+            world.web.put(&target, Reply::status(refusal));
+        }
+        let night = world.crawl();
+        assert_eq!(night.count("/send/p"), 10, "{redirect} to {refusal}");
+        assert!(night.notes().contains("5 requests in a row"));
+    }
+}
+
+#[test]
+fn five_chains_of_redirects_with_no_end_end_the_requests() {
+    let world = World::new();
+    world.section_of(30);
+    for path in (0..30).map(|number| format!("/send/p{number}")) {
+        world.web.put(&path, Reply::redirect(302, &format!("{path}x")));
+    }
+    world.web.handle(|request| {
+        request.target.starts_with("/send/p").then(|| Reply::redirect(302, &format!("{}x", request.target)))
+    });
+    assert_eq!(world.crawl().count("/send/p"), 5 * 11);
+}
+
+#[test]
 fn missing_pages_do_not_count_against_a_host() {
     let world = World::new();
     world.hub(&["/send/1", "/send/2", "/send/3", "/send/4", "/send/5", "/send/6", "/send/real"]);

@@ -131,12 +131,28 @@ fn a_domain_that_changed_hands_before_its_first_visit_gives_nothing() {
 
 #[test]
 fn a_block_of_refusing_pages_does_not_keep_the_rest_from_being_checked_by_the_second_night() {
-    let world = harvested(80);
-    publish(&world, "/send/", 80, "It has been edited.");
-    (10..50).for_each(|number| _ = world.web.put(&format!("/send/p{number}"), Reply::status(403)));
-    world.crawl_after(1);
-    world.crawl_after(1);
-    assert_eq!(world.count_with("It has been edited"), 40);
+    let refusals: [fn(&str) -> Reply; 3] = [
+        |_| Reply::status(403),
+        |path| Reply::redirect(302, &format!("/send/denied{path}")),
+        |path| Reply::redirect(302, &format!("/send/on{path}")),
+    ];
+    for (kind, refusal) in refusals.into_iter().enumerate() {
+        let world = harvested(80);
+        for path in (10..50).map(|number| format!("/send/p{number}")) {
+            world.web.put(&path, refusal(&path));
+        }
+        for (edit, nights) in [("It has been edited.", 2), ("It is new again.", 1), ("It is newer still.", 1)]
+        {
+            publish(&world, "/send/", 80, edit);
+            world.web.handle(|request| match request.target.split('/').nth(2)? {
+                "denied" => Some(Reply::status(403)),
+                "on" => Some(Reply::redirect(302, &format!("{}x", request.target))),
+                _ => None,
+            });
+            (0..nights).for_each(|_| drop(world.crawl_after(1)));
+            assert_eq!(world.count_with(edit), 40, "{kind}: {edit}");
+        }
+    }
 }
 
 #[test]

@@ -75,6 +75,10 @@ impl Check<'_, '_> {
                 }
                 Heard::Redirect { to, is_permanent, sets_cookie } => {
                     if let Err(endless) = asked.follow(to.clone(), sets_cookie) {
+                        // A short loop costs the host no more than a page does.
+                        if asked.is_full() {
+                            cx.context.gate.count_failure(&url).await?;
+                        }
                         return self.give_up(&checked, id, endless);
                     }
                     if self.is_a_detour(id, &to, is_permanent)? {

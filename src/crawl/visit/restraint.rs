@@ -60,12 +60,12 @@ impl<'a> Restraint<'a> {
         }
     }
 
-    /// Call with each answer. Says whether it was a refusal or a failure.
-    pub fn count_answer(&mut self, record: &Record) -> bool {
+    /// Call with each answer, and the record whose check led to it. Says whether it was a refusal or a failure.
+    pub fn count_answer(&mut self, asked: &Record, record: &Record) -> bool {
         let is_refusal = record.check.away.is_none()
             && matches!(record.check.outcome, Some(Outcome::Blocked | Outcome::Failed));
         if is_refusal {
-            self.refused.entry(folder_and_type(&record.url)).or_default().insert(record.id);
+            self.refused.entry(folder_and_type(&asked.url)).or_default().insert(asked.id);
         }
         is_refusal
     }

@@ -13,6 +13,7 @@ use crate::canonical::identity;
 use crate::config::{Conduct, SiteKind};
 use crate::crawl::Result;
 use crate::discover::tokens::Stem;
+use crate::fetch::Redirects;
 use crate::lifecycle::{Event, Found, Record, State, Trouble, Unread, UrlId};
 use crate::plan::revisit::{self, History, SiteHistory};
 use crate::scope::Admission;
@@ -229,12 +230,23 @@ impl<'a> Urls<'a> {
             // Asking again costs no request unless it is now allowed.
             Some(Trouble::RobotsDisallowed) => (Rank::Usual, f32::MAX),
             None if record.standing.state == State::New => self.place_of_new(&record.url, &record.found)?,
-            None
-            | Some(Trouble::NotFound | Trouble::RobotsUnavailable | Trouble::Doubted | Trouble::Diverted) => {
-                (Rank::Usual, urgency)
-            }
-            Some(_) => (Rank::Troubled, urgency),
+            _ if self.leads_to_failure(record, Redirects::OF_A_PAGE)? => (Rank::Troubled, urgency),
+            _ => (Rank::Usual, urgency),
         })
+    }
+
+    /// Whether it was refused or failed, itself or within so many redirects.
+    fn leads_to_failure(&self, record: &Record, redirects: usize) -> Result<bool> {
+        use Trouble::{Diverted, Doubted, NotFound, RobotsDisallowed, RobotsUnavailable};
+        match (record.check.trouble(), record.check.target().filter(|_| redirects > 0)) {
+            (None | Some(Diverted), Some(target)) => {
+                self.leads_to_failure(&self.cx.record(target)?, redirects - 1)
+            }
+            (None | Some(Diverted | Doubted | NotFound | RobotsDisallowed | RobotsUnavailable), _) => {
+                Ok(false)
+            }
+            _ => Ok(true),
+        }
     }
 
     /// The weaker its link's signs, the later a URL is tried.

@@ -185,7 +185,7 @@ impl<'a> Walk<'a> {
         if is_exploring {
             self.restraint.allowance.spend(self.fetcher.pass.requests - before);
         }
-        records.iter().try_for_each(|record| self.take_answer(record))?;
+        records.iter().try_for_each(|record| self.take_answer(&records[0], record))?;
         if let Some(last) = records
             .last()
             .filter(|last| last.unread().is_some() && last.check.outcome == Some(Outcome::Pending))
@@ -231,12 +231,13 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn take_answer(&mut self, record: &Record) -> Result<()> {
-        if self.restraint.count_answer(record) {
+    fn take_answer(&mut self, asked: &Record, record: &Record) -> Result<()> {
+        if self.restraint.count_answer(asked, record) {
             // A server that is failing, or asks us to slow down, gets no such test.
-            self.tests_refusals &=
-                matches!(record.check.trouble(), Some(Trouble::Forbidden | Trouble::LoginRequired))
-                    || record.check.status.is_none();
+            self.tests_refusals &= matches!(
+                record.check.trouble(),
+                Some(Trouble::Forbidden | Trouble::LoginRequired | Trouble::RedirectLoop)
+            ) || record.check.status.is_none();
             self.refusals_in_a_row += u32::from(record.check.status.is_some());
         } else if record.check.away.is_none() || record.check.outcome == Some(Outcome::Pending) {
             (self.refusals_in_a_row, self.controls_in_a_row) = (0, 0);

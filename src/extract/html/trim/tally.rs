@@ -1,6 +1,6 @@
 //! Running counts over what is left of the content, so that any box can be weighed at no cost.
 
-use std::ops::Range;
+use std::ops::{Add, Range, Sub};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -22,82 +22,47 @@ static DATING: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Copy, Default)]
-pub struct Weight {
-    pub text: usize,
+pub struct Weight<Count = usize> {
+    pub text: Count,
     /// Text outside links, in blocks long enough to be sentences.
-    pub running: usize,
+    pub running: Count,
     /// Text inside links.
-    pub linked: usize,
-    pub links: usize,
-    pub images: usize,
-    pub headings: usize,
+    pub linked: Count,
+    pub links: Count,
+    pub images: Count,
+    pub headings: Count,
     /// Places to type in or choose from.
-    pub fields: usize,
-    pub buttons: usize,
+    pub fields: Count,
+    pub buttons: Count,
     /// Documents and ways to get in touch, which a family needs wherever they stand.
-    pub needs: usize,
+    pub needs: Count,
     /// Labels that say how old the page is, or where it applies.
-    pub dates: usize,
+    pub dates: Count,
     /// Pieces of running text that read as guidance. A dated post's are not counted.
-    pub guidance: usize,
+    pub guidance: Count,
     /// Links to other sites.
-    pub outward: usize,
+    pub outward: Count,
 }
 
 /// A `Weight` as it is kept for each node, in half the room.
-type Counts = [u32; 12];
+type Sum = Weight<u32>;
 
-impl From<Weight> for Counts {
-    fn from(weight: Weight) -> Self {
-        let Weight {
-            text,
-            running,
-            linked,
-            links,
-            images,
-            headings,
-            fields,
-            buttons,
-            needs,
-            dates,
-            guidance,
-            outward,
-        } = weight;
-        [fields, buttons, text, running, linked, links, images, headings, needs, dates, guidance, outward]
-            .map(|count| count as u32)
-    }
-}
-
-impl From<Counts> for Weight {
+impl Sum {
     #[inline]
-    fn from(counts: Counts) -> Self {
-        let [
-            fields,
-            buttons,
-            text,
-            running,
-            linked,
-            links,
-            images,
-            headings,
-            needs,
-            dates,
-            guidance,
-            outward,
-        ] = counts.map(|count| count as usize);
-        Self {
-            text,
-            running,
-            linked,
-            links,
-            images,
-            headings,
-            fields,
-            buttons,
-            needs,
-            dates,
-            guidance,
-            outward,
+    fn zip<Count>(self, other: Self, join: impl Fn(u32, u32) -> Count) -> Weight<Count> {
+        Weight {
+            text: join(self.text, other.text),
+            running: join(self.running, other.running),
+            linked: join(self.linked, other.linked),
+            links: join(self.links, other.links),
+            images: join(self.images, other.images),
+            headings: join(self.headings, other.headings),
+            fields: join(self.fields, other.fields),
+            buttons: join(self.buttons, other.buttons),
+            needs: join(self.needs, other.needs),
+            dates: join(self.dates, other.dates),
+            guidance: join(self.guidance, other.guidance),
+            outward: join(self.outward, other.outward),
         }
     }
 }
@@ -125,7 +90,7 @@ impl Weight {
 
 pub struct Tally {
     /// The weight of what comes before each node, and after the last.
-    sums: Vec<Counts>,
+    sums: Vec<Sum>,
     /// Whether each node is one of many with its class.
     recurring: Vec<bool>,
     pub is_of_a_post: bool,
@@ -144,35 +109,35 @@ impl Tally {
                 own_prose[blocks[node.index]] += node.amount().prose;
             }
         }
-        let mut sum = Weight::default();
+        let mut sum = Sum::default();
         let mut sums = Vec::with_capacity(root.end() + 1);
         for node in root.subtree() {
-            sums.push(sum.into());
+            sums.push(sum);
             match node.tag() {
                 "select" | "textarea" | "input" if node.is_control() => sum.fields += 1,
                 "button" => sum.buttons += 1,
                 _ if !is_kept[node.index] => {}
                 "" if node.amount().text > 0 => {
-                    sum.text += node.amount().text;
-                    sum.linked += node.amount().text - node.amount().prose;
+                    sum.text += node.amount().text as u32;
+                    sum.linked += (node.amount().text - node.amount().prose) as u32;
                     if own_prose[blocks[node.index]] >= SHORTEST_RUNNING {
-                        sum.running += node.amount().prose;
-                        sum.guidance += usize::from(!is_dated && node.text().is_some_and(is_guidance));
+                        sum.running += node.amount().prose as u32;
+                        sum.guidance += u32::from(!is_dated && node.text().is_some_and(is_guidance));
                     }
-                    sum.needs += usize::from(node.text().is_some_and(gives_contact));
-                    sum.dates += usize::from(node.amount().text < 60 && DATING.is_match(node.opening()));
+                    sum.needs += u32::from(node.text().is_some_and(gives_contact));
+                    sum.dates += u32::from(node.amount().text < 60 && DATING.is_match(node.opening()));
                 }
                 "a" if node.attr("href").is_some() => {
                     sum.links += 1;
                     sum.outward +=
-                        usize::from(node.attr("href").is_some_and(|href| leaves_the_site(href, &head.base)));
-                    sum.needs += usize::from(is_file_or_contact(node));
+                        u32::from(node.attr("href").is_some_and(|href| leaves_the_site(href, &head.base)));
+                    sum.needs += u32::from(is_file_or_contact(node));
                 }
                 "img" => sum.images += 1,
-                _ => sum.headings += usize::from(node.heading_level().is_some()),
+                _ => sum.headings += u32::from(node.heading_level().is_some()),
             }
         }
-        sums.push(sum.into());
+        sums.push(sum);
         Self { sums, recurring: recurring(outline, is_kept), is_of_a_post }
     }
 
@@ -181,11 +146,11 @@ impl Tally {
     }
 
     pub fn before(&self, index: usize) -> Weight {
-        self.sums[index].into()
+        self.over(0..index)
     }
 
     pub fn total(&self) -> Weight {
-        self.sums.last().copied().unwrap_or_default().into()
+        self.before(self.sums.len() - 1)
     }
 
     #[inline]
@@ -195,17 +160,20 @@ impl Tally {
 
     #[inline]
     pub fn over(&self, nodes: Range<usize>) -> Weight {
-        let (start, end) = (&self.sums[nodes.start], &self.sums[nodes.end]);
-        std::array::from_fn(|kind| end[kind] - start[kind]).into()
+        self.sums[nodes.end].zip(self.sums[nodes.start], |end, start| (end - start) as usize)
     }
 
     /// Stops counting what is no longer kept. Fields and buttons still tell what kind of box they were in.
     pub fn recount(&mut self, is_kept: &[bool]) {
-        let always = Counts::from(Weight { fields: usize::MAX, buttons: usize::MAX, ..Weight::default() });
-        let (mut old, mut new) = (Counts::default(), Counts::default());
+        let (mut old, mut new) = (Sum::default(), Sum::default());
         for (sum, is_kept) in self.sums.iter_mut().skip(1).zip(is_kept) {
-            let counted = if *is_kept { [u32::MAX; _] } else { always };
-            new = std::array::from_fn(|kind| new[kind] + ((sum[kind] - old[kind]) & counted[kind]));
+            let own = sum.zip(old, u32::sub);
+            let counted = if *is_kept {
+                own
+            } else {
+                Sum { fields: own.fields, buttons: own.buttons, ..Sum::default() }
+            };
+            new = new.zip(counted, u32::add);
             old = std::mem::replace(sum, new);
         }
     }

@@ -178,7 +178,7 @@ impl<'c, 'p, 'o> Converter<'c, 'p, 'o> {
         let mut prose = Prose::default();
         for part in content {
             match part {
-                InlineContent::Text(span) => Run { background, ..run(span) }.write(&span.text, &mut prose),
+                InlineContent::Text(span) => run(span, background, self.format).write(&span.text, &mut prose),
                 InlineContent::LineBreak => prose.mark(Mark::LineBreak),
                 InlineContent::FootnoteRef(note) | InlineContent::EndnoteRef(note) => {
                     let next = self.note_numbers.len() + 1;
@@ -196,11 +196,14 @@ fn span(part: &InlineContent) -> Option<&TextSpan> {
     if let InlineContent::Text(span) = part { Some(span) } else { None }
 }
 
-fn run(span: &TextSpan) -> Run<'_> {
+fn run(span: &TextSpan, background: Option<Colour>, format: DocumentFormat) -> Run<'_> {
+    // Word's shading comes as a highlighter. They hide different words only when black, and `tidy` keeps pure black for
+    // the highlighter.
+    let marking = span.highlight.map(Colour);
     Run {
         ink: span.color.map(Colour),
-        background: None,
-        highlight: span.highlight.map(Colour),
+        background: marking.or(background),
+        highlight: marking.filter(|colour| format != DocumentFormat::Docx || *colour == Colour::BLACK),
         size: span.font_size_half_pt.map(|half_points| half_points as f32 / 2.0),
         is_bold: span.bold,
         is_struck: span.strikethrough,

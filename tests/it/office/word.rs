@@ -55,6 +55,26 @@ fn solid_shading_hides_only_text_of_its_own_colour() {
 }
 
 #[test]
+fn black_shading_hides_text_that_a_style_makes_black_but_not_text_of_no_set_colour() {
+    let styles = format!(
+        r#"<w:styles {WORD}><w:style w:type="character" w:styleId="Black"><w:rPr><w:color w:val="000000"/></w:rPr></w:style></w:styles>"#
+    );
+    for shading in
+        [r#"w:val="clear" w:fill="000000""#, r#"w:val="clear" w:fill="1F1F1F""#, r#"w:val="solid""#]
+    {
+        let shaded = |style: &str, text| paragraph(&format!("{style}<w:shd {shading}/>"), text);
+        let body =
+            document(&(shaded(r#"<w:rStyle w:val="Black"/>"#, "Unseen") + &shaded("", "Turned white")));
+        let parts = [
+            ("word/document.xml", body.as_str()),
+            ("word/_rels/document.xml.rels", &relationship("styles", "styles.xml")),
+            ("word/styles.xml", &styles),
+        ];
+        assert_eq!(extract(&package(&parts)).text, "(redacted)\n\nTurned white", "{shading}");
+    }
+}
+
+#[test]
 fn a_highlighter_covers_shading() {
     let marked = |highlight: &str, fill: &str, text: &str| {
         let shading = format!(r#"<w:shd w:val="clear" w:color="auto" w:fill="{fill}"/>"#);

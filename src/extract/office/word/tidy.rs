@@ -2,7 +2,7 @@
 //!
 //! It reads the pictures and text boxes of hidden runs, transparent text and deleted rows, and counts deleted
 //! items. It also ignores `w:gridBefore`, which would put a row's cells under the wrong headers, the
-//! colour of a run's solid shading, and a highlighter on shaded text.
+//! colour of a run's solid shading, and a highlighter on shaded text. It gives a run's shading as a highlighter.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use crate::extract::office::package::{Package, child, edited};
 use crate::extract::office::pictures::Pictures;
 
 /// A part with none of these needs no change.
-const SIGNS: [&str; 11] = [
+const SIGNS: [&str; 12] = [
     "gridBefore",
     "vanish",
     ":del ",
@@ -26,7 +26,10 @@ const SIGNS: [&str; 11] = [
     "\"solid\"",
     "hRule=\"exact",
     ":highlight ",
+    "fill=\"000000",
 ];
+/// Stands for black shading, so that pure black is left to mean a highlighter.
+const BLACK_SHADING: Colour = Colour([1; 3]);
 /// A row that is fixed at this height or less, in twentieths of a point, shows nothing.
 const TALLEST_SLIT: u32 = 20;
 
@@ -82,13 +85,15 @@ fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
     node.attributes().find(|attribute| attribute.name() == name).map(|attribute| attribute.value())
 }
 
-/// A run's solid shading, whose pattern covers its fill, written as a plain fill.
+/// A run's shading as a plain fill. A solid pattern covers its own.
 fn as_fill(shading: Node) -> Option<String> {
-    let run = shading.parent().filter(|own| own.has_tag_name("rPr") && value(shading) == Some("solid"))?;
-    let colour = attribute(shading, "color").and_then(Colour::from_hex).unwrap_or(Colour::BLACK);
-    // Word turns text of no set colour white on black, but a black fill would be read as a redaction.
-    let has_ink = child(run, "color").and_then(value).and_then(Colour::from_hex).is_some();
-    (has_ink || !colour.is_black()).then(|| fill(colour))
+    shading.parent().filter(|own| own.has_tag_name("rPr"))?;
+    let colour = |name| attribute(shading, name).and_then(Colour::from_hex);
+    let shown = match value(shading) {
+        Some("solid") => colour("color").unwrap_or(Colour::BLACK),
+        _ => colour("fill").filter(|fill| *fill == Colour::BLACK)?,
+    };
+    Some(fill(if shown == Colour::BLACK { BLACK_SHADING } else { shown }))
 }
 
 fn fill(Colour([red, green, blue]): Colour) -> String {

@@ -51,7 +51,9 @@ impl Timestamp {
     }
 
     pub fn from_http_date(text: &str) -> Option<Self> {
-        httpdate::parse_http_date(text.trim()).ok().map(Self::from)
+        // RFC 9110, 5.6.7, asks for leniency towards email's form, which PHP's `date('r')` writes.
+        let as_in_email = || DateTime::parse_from_rfc2822(text.trim()).ok().map(Self::from);
+        httpdate::parse_http_date(text.trim()).ok().map(Self::from).or_else(as_in_email)
     }
 }
 

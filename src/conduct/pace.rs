@@ -45,8 +45,13 @@ impl Pace {
 
     /// The host began its answer after `latency`. A slow one is given as long again to recover.
     pub fn answered(&mut self, latency: Duration) {
-        let Some((start, gap)) = self.last else { return };
         self.back_off /= 2;
+        self.redirected(latency);
+    }
+
+    /// Likewise, but the gap does not narrow: the page behind a redirect may yet fail.
+    pub fn redirected(&mut self, latency: Duration) {
+        let Some((start, gap)) = self.last else { return };
         if latency > gap.max(NEVER_SLOW) {
             self.back_off = self.back_off.max(latency * 2).min(WIDEST_BACK_OFF);
         }
@@ -122,6 +127,7 @@ mod tests {
         let wait = |value, date| retry_after(value, date, now).map(|until| until.since(now).as_secs());
         assert_eq!(wait("120", None), Some(120));
         assert_eq!(wait("Sat, 02 Jan 2027 22:05:00 GMT", None), Some(300));
+        assert_eq!(wait("Sat, 02 Jan 2027 23:05:00 +0100", None), Some(300));
         assert_eq!(wait("Sat, 02 Jan 2027 21:05:00 GMT", Some("Sat, 02 Jan 2027 21:00:00 GMT")), Some(300));
         for nonsense in ["-5", "soon", "", "NaN", "inf"] {
             assert_eq!(wait(nonsense, None), None, "{nonsense}");

@@ -68,7 +68,8 @@ impl Host {
                 (true, true)
             }
             // Neither shows whether we are welcome, and a refusal may stand behind each redirect.
-            Answer::Response(response) if matches!(response.status, 404 | 410) || response.is_redirect() => {
+            Answer::Response(response) if response.is_redirect() => return self.pace.redirected(latency),
+            Answer::Response(response) if matches!(response.status, 404 | 410) => {
                 return self.pace.answered(latency);
             }
             Answer::Response(response) => {

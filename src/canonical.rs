@@ -167,6 +167,11 @@ pub fn identity(url: &Url) -> Cow<'_, str> {
     }
 }
 
+/// Whether an address has a part that [`identity`] drops, and so may not work for long.
+pub fn may_expire(url: &Url) -> bool {
+    identity(url) != url.as_str()
+}
+
 struct Parameter<'a> {
     /// In lower case.
     name: String,

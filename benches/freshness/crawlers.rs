@@ -56,6 +56,7 @@ impl Harvest<'_> {
 
     fn demand(&self, now: Timestamp) -> Demand {
         let approach = Approach {
+            closed_host_at: None,
             start_urls: 1,
             overhead: 1,
             per_request: MINUTE / 60,

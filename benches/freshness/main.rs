@@ -56,8 +56,13 @@ fn time_a_large_plan() {
         history.observe(&mut site, start_of(index % 10), false, None);
         history.observe(&mut site, start_of(10 + index % 7), index % 5 == 0, None);
     }
-    let approach =
-        Approach { start_urls: 1, overhead: 1, per_request: MINUTE / 60, last_visited: Some(start_of(17)) };
+    let approach = Approach {
+        start_urls: 1,
+        overhead: 1,
+        per_request: MINUTE / 60,
+        last_visited: Some(start_of(17)),
+        closed_host_at: None,
+    };
     let started = Instant::now();
     let demands: Vec<_> = (0..25_000).map(|_| Demand::new(&site, &urls, approach, start_of(18))).collect();
     let plan = Plan::new(&demands, Budget { requests: None, time: Some(HOUR * 8) }, 32);

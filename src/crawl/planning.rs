@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::due::due;
+use super::visit::Course;
 use super::{Error, Options, Result};
 use crate::conduct::pace;
 use crate::config::{Allowlist, Config, Site};
@@ -25,6 +26,7 @@ pub(super) fn plan(
             Ok((store.site_memory(&site.id)?, store.site_history(&site.id)?, store.histories(&site.id)?))
         };
         let (memory, history, urls) = store.map(recall).transpose()?.unwrap_or_default();
+        let course = store.map(|store| store.learnt::<Course>(&site.id)).transpose()?.unwrap_or_default();
         let approach = Approach {
             start_urls: site.start.len() as u32,
             // Each origin has its robots.txt, and a redirect costs a request.
@@ -34,6 +36,7 @@ pub(super) fn plan(
                 .unwrap_or_default()
                 .max(pace::with_margin(config.conduct(site.job).delay)),
             last_visited: memory.last_visited,
+            closed_host_at: course.closed_host_at,
         };
         Ok(Demand::new(&history, urls, approach, now))
     };

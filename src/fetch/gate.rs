@@ -145,12 +145,6 @@ impl Gate {
         self.hosts.borrow().get(host).is_some_and(|host| host.try_lock().is_ok_and(|host| host.is_failing()))
     }
 
-    /// Counts against `url`'s host a failure that no one answer shows.
-    pub async fn count_failure(&self, url: &Url) -> Result<(), Error> {
-        self.host(host_name(url))?.lock().await.count_failure();
-        Ok(())
-    }
-
     pub(super) fn host(&self, name: &str) -> Result<Rc<Mutex<Host>>, Error> {
         if let Some(host) = self.hosts.borrow().get(name) {
             return Ok(host.clone());

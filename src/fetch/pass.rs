@@ -31,6 +31,8 @@ pub struct Pass<'a> {
     pub bytes: u64,
     /// A job's own cap on what may still be asked for, robots.txt aside.
     pub gets_left: Option<u64>,
+    /// One of its own requests met a wall, or was the last of too many failures.
+    pub has_closed_host: bool,
 }
 
 impl<'a> Pass<'a> {
@@ -44,6 +46,7 @@ impl<'a> Pass<'a> {
             requests: 0,
             bytes: 0,
             gets_left: None,
+            has_closed_host: false,
         }
     }
 
@@ -85,6 +88,15 @@ impl<'a> Pass<'a> {
             robots.sitemaps.iter().filter_map(|address| url.join(address).ok()).collect()
         };
         Ok(self.robots(url).await?.ok().map(named))
+    }
+
+    /// Counts against `url`'s host a failure that no one answer shows.
+    pub async fn count_failure(&mut self, url: &Url) -> Result<(), Error> {
+        let host = self.gate.host(host_name(url))?;
+        let mut host = host.lock().await;
+        host.count_failure();
+        self.has_closed_host |= host.is_failing();
+        Ok(())
     }
 
     /// Notes for the report, on each robots.txt that was cut, refused or really a web page.
@@ -157,6 +169,8 @@ impl<'a> Pass<'a> {
         };
         let (answer, requests) = self.gate.send(&request).await?;
         self.requests += u64::from(requests);
+        self.has_closed_host |= matches!(answer, Answer::Challenge(_))
+            || (requests > 0 && self.gate.has_given_up_on(host_name(url)));
         if let Answer::Response(response) = &answer {
             self.bytes += response.body.len() as u64;
         }

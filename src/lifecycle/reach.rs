@@ -61,6 +61,11 @@ impl Reach {
         self.0.contains_key(&id)
     }
 
+    /// Whether the shortest way to `id` ends with a step from `source`.
+    pub fn is_through(&self, id: UrlId, source: UrlId) -> bool {
+        self.0.get(&id) == Some(&Some(source))
+    }
+
     /// The URLs on the shortest way to each live one. They show first when something is added beside it.
     pub fn ways_in(&self, records: &[Record]) -> HashSet<UrlId> {
         let mut ways = HashSet::new();

@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::iter::repeat_n;
 use std::time::Duration;
 
-use super::revisit::{self, History, NEW, SiteHistory};
+use super::revisit::{self, History, LONGEST_WAIT, NEW, SiteHistory};
 use crate::time::Timestamp;
 
 /// The size assumed for a site never visited. What it does not use passes to others.
@@ -21,6 +21,8 @@ pub struct Approach {
     /// The time from one request to the next: the delay, or the server's time if that is longer.
     pub per_request: Duration,
     pub last_visited: Option<Timestamp>,
+    /// When a visit's refusals or a wall last closed a host for the rest of the run.
+    pub closed_host_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug)]
@@ -38,6 +40,8 @@ pub struct Demand {
     pub(super) overdue: u64,
     pub(super) per_request: Duration,
     pub(super) first_visit: bool,
+    /// When it closed a host, if that was lately.
+    pub(super) closed_host_at: Option<Timestamp>,
 }
 
 impl Demand {
@@ -48,7 +52,7 @@ impl Demand {
         approach: Approach,
         now: Timestamp,
     ) -> Self {
-        let Approach { start_urls, overhead, per_request, last_visited } = approach;
+        let Approach { start_urls, overhead, per_request, last_visited, closed_host_at } = approach;
         let (mut worths, mut news, mut new, mut overdue) = (Vec::new(), 0.0, 0, 0);
         for history in urls {
             let (urgency, chance_of_news) = history.borrow().forecast(site, now);
@@ -80,6 +84,7 @@ impl Demand {
             overdue: overdue.min(known as u64),
             per_request: per_request.max(Duration::from_millis(1)),
             first_visit: last_visited.is_none(),
+            closed_host_at: closed_host_at.filter(|at| at.is_within(LONGEST_WAIT, now)),
         }
     }
 

@@ -104,7 +104,8 @@ impl Plan {
             order.into_iter().map(|site| Visit::new(site, &demands[site], granted[site])).collect();
         // Side by side, a long visit fits only if it starts early.
         let long = budget.time.filter(|_| sites_at_once > 1).map_or(Duration::MAX, |night| night / 4);
-        visits.sort_by_key(|visit| (visit.left_out, visit.time < long));
+        // A site that closes its host would starve those that share it. It goes after them, and such sites take turns.
+        visits.sort_by_key(|visit| (visit.left_out, demands[visit.site].closed_host_at, visit.time < long));
         let (planned, wished) = lay_out(&mut visits, sites_at_once);
         let mut place_of_site = vec![0; demands.len()];
         for (place, visit) in visits.iter().enumerate() {

@@ -224,8 +224,8 @@ fn promises() -> [Block; 4] {
             ),
             "It obeys `Retry-After`, and slows down when a site is slow or gives errors.".into(),
             format!(
-                "It tries a failing request at most {} times. After {} failures or refusals in a row, it leaves \
-                 the host until its next run.",
+                "It tries a failing request at most {} times. After {} failed requests or error statuses in a row, \
+                 not counting \"not found\", it leaves the host until its next run.",
                 Conduct::TRIES,
                 Conduct::FAILURES_IN_A_ROW
             ),

@@ -6,7 +6,7 @@ use gleaner::crawl::Options;
 use gleaner::practice::{Reply, Server};
 use gleaner::time::{HOUR, MINUTE};
 
-use crate::harness::{World, plain_page, site};
+use crate::harness::{World, hub, plain_page, site};
 
 /// Answers `path` with `first` once, and with a page from then on.
 fn once(server: &Server, path: &'static str, first: Reply) {
@@ -152,4 +152,58 @@ fn a_batch_of_new_forbidden_files_does_not_starve_the_known_pages() {
     );
     world.web.handle(|request| request.target.ends_with(".pdf").then(|| Reply::status(403)));
     assert_eq!(world.crawl_after(1).report.totals.unchanged, 3);
+}
+
+#[test]
+fn errors_behind_redirects_keep_widening_the_gap() {
+    let world = World::new();
+    world.section_of(4);
+    for number in 0..4 {
+        let target = format!("/send/p{number}/view");
+        world.web.put(&format!("/send/p{number}"), Reply::redirect(302, &target));
+        world.web.put(&target, Reply::status(500));
+    }
+    let seconds: Vec<u128> = world.crawl().gaps()[3..10].iter().map(|gap| gap / 1000).collect();
+    assert!(seconds[1] >= 2 && seconds[3] >= 4 && seconds[5] >= 8, "{seconds:?}");
+}
+
+#[test]
+fn a_chain_with_no_end_costs_the_same_and_is_reported_every_night() {
+    let refresh = |to: &str| Reply::html(format!("<meta http-equiv=refresh content=\"0;url={to}\">"));
+    let ways: [fn(&str) -> Reply; 3] =
+        [|to| Reply::redirect(301, to), |to| Reply::redirect(302, to), refresh];
+    for (way, folder) in
+        ways.into_iter().flat_map(|way| ["/send/", "/other/send-"].map(|folder| (way, folder)))
+    {
+        let (world, first) = (World::new(), format!("{folder}round"));
+        world.hub(&[&first, "/send/p0"]);
+        world.pages(&["/send/p0"]);
+        world.web.handle(move |request| {
+            request.target.contains("round").then(|| way(&format!("{}x", request.target)))
+        });
+        for days in [0, 1, 1, 7, 30] {
+            let night = world.crawl_after(days);
+            assert_eq!(night.count("round"), 11, "{:?}", night.targets());
+            assert!(night.failed().contains(&format!("redirect_loop {first}")), "{:?}", night.failed());
+        }
+    }
+}
+
+#[test]
+fn sites_that_close_a_shared_host_go_last_and_take_turns() {
+    let world = World::new();
+    let mut allowlist = String::new();
+    for (id, private_pages) in [("a", 6), ("b", 6), ("c", 0)] {
+        let links: Vec<String> = (0..=private_pages).map(|number| format!("/{id}/send/p{number}")).collect();
+        world.web.put(&format!("/{id}/send/"), hub(&links.iter().map(String::as_str).collect::<Vec<_>>()));
+        world.pages(&[&links[0]]);
+        links[1..].iter().for_each(|link| _ = world.web.put(link, Reply::status(403)));
+        allowlist += &site(id, &world.web.url(&format!("/{id}/send/")), "");
+    }
+    world.allowlist(&allowlist);
+    let visited = |_| {
+        let night = world.crawl_after(1);
+        night.targets().iter().filter_map(|target| target.strip_suffix("/send/p0")).collect::<String>()
+    };
+    assert_eq!((0..5).map(visited).collect::<Vec<_>>(), ["/a", "/b", "/c/a", "/c/b", "/c/a"]);
 }

@@ -31,7 +31,13 @@ fn checked_on(night: u32) -> History {
 /// A site, seen on night 30, whose URLs were all checked on one night, or which was never visited.
 fn site(urls: usize, seconds: u64, checked: Option<u32>) -> Demand {
     let per_request = Duration::from_secs(seconds);
-    let approach = Approach { start_urls: 1, overhead: 1, per_request, last_visited: checked.map(start_of) };
+    let approach = Approach {
+        start_urls: 1,
+        overhead: 1,
+        per_request,
+        last_visited: checked.map(start_of),
+        closed_host_at: None,
+    };
     let urls = vec![checked.map(checked_on).unwrap_or_default(); urls];
     Demand::new(&SiteHistory::default(), urls, approach, start_of(30))
 }

@@ -156,6 +156,45 @@ fn a_new_cache_buster_or_signature_is_the_same_document() {
 }
 
 #[test]
+fn a_signature_that_a_redirect_gave_is_never_used_on_a_later_night() {
+    for (status, ending) in [(302, "pdf"), (301, "pdf"), (302, "html")] {
+        let world = World::new();
+        let links: Vec<String> = (0..8).map(|number| format!("/send/get/{number}")).collect();
+        world.hub(&links.iter().map(String::as_str).collect::<Vec<_>>());
+        for night in 0..5 {
+            for (number, link) in links.iter().enumerate() {
+                let signed =
+                    format!("/send/store/{number}/policy.{ending}?Expires={night}&Signature=s{night}");
+                let words = format!("SEND policy {number}, as revised on night {night}.");
+                let reply = if ending == "pdf" { Reply::pdf("Policy", &words) } else { plain_page(&words) };
+                world.web.put(link, Reply::redirect(status, &signed)).put(&signed, reply);
+            }
+            let asked = world.crawl_after(1);
+            assert_eq!((asked.count("Signature"), asked.count(&format!("Signature=s{night}"))), (8, 8));
+            assert_eq!(world.count_with(&format!("on night {night}")), 8);
+        }
+        // A download stays under the address that was linked, which still works for a reader.
+        assert_eq!(world.live().contains(&links[0]), (status, ending) == (302, "pdf"));
+    }
+}
+
+#[test]
+fn an_address_with_a_cache_buster_is_checked_though_the_redirect_to_it_is_resting_or_refused() {
+    for (to, later) in [("/send/file/7/?v=2", 301), ("/send/policy.pdf?v=2", 403)] {
+        let world = World::new();
+        world.hub(&["/send/file/7?v=2"]);
+        world
+            .web
+            .put("/send/file/7?v=2", Reply::redirect(301, to))
+            .put(to, Reply::pdf("Policy", "Some words."));
+        world.crawl();
+        world.web.put("/send/file/7?v=2", Reply::redirect(later, to));
+        world.crawl_after(1);
+        assert_eq!(world.crawl_after(1).count(to), 1, "{to}");
+    }
+}
+
+#[test]
 fn a_document_that_two_sites_share_is_fetched_once() {
     let world = World::new();
     world.hub(&["/shared.pdf"]);

@@ -139,3 +139,25 @@ fn nofollow_is_obeyed_and_noindex_is_passed_on() {
         [true, false, true]
     );
 }
+
+#[test]
+fn a_page_that_redirects_to_a_wall_is_left_alone_too() {
+    for was_live in [false, true] {
+        let world = World::new();
+        world.section_of(2);
+        if was_live {
+            world.crawl();
+        }
+        world.web.handle(|request| request.target.starts_with("/send/check").then(|| challenge(403)));
+        for night in 0..4 {
+            world.web.put("/send/p1", Reply::redirect(302, &format!("/send/check?ray={night}")));
+            assert_eq!(world.crawl_after(1).count("/send/p1"), usize::from(night == 0));
+        }
+        // It was one challenge, so nothing else in its folder is held back.
+        world.hub(&["/send/p0", "/send/p1", "/send/new"]);
+        world.pages(&["/send/p1", "/send/new"]);
+        assert_eq!(world.crawl_after(1).count("/send/new"), 1);
+        assert_eq!(world.crawl_after(27).blocked(), [""; 0], "{was_live}");
+        assert_eq!(world.live(), ["/send/", "/send/new", "/send/p0", "/send/p1"]);
+    }
+}

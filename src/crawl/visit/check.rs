@@ -10,7 +10,7 @@ use super::fetcher::Fetcher;
 use super::frontier::Rank;
 use super::restraint::Restraint;
 use super::site_context::SiteContext;
-use crate::canonical::canonical;
+use crate::canonical::{canonical, may_expire};
 use crate::config::Conduct;
 use crate::crawl::Result;
 use crate::fetch::{Answer, Endless, Redirects};
@@ -77,7 +77,7 @@ impl Check<'_, '_> {
                     if let Err(endless) = asked.follow(to.clone(), sets_cookie) {
                         // A short loop costs the host no more than a page does.
                         if asked.is_full() {
-                            cx.context.gate.count_failure(&url).await?;
+                            self.fetcher.pass.count_failure(&url).await?;
                         }
                         return self.give_up(&checked, id, endless);
                     }
@@ -183,7 +183,11 @@ impl Check<'_, '_> {
     fn is_a_detour(&self, id: UrlId, to: &Url, is_permanent: bool) -> Result<bool> {
         let (record, Discovery { judge, urls, .. }) = (self.cx.record(id)?, &*self.discovery);
         let target = canonical(to.clone());
-        let is_file = record.found.is_file && judge.redirect(&target, &record.found).is_ok();
+        // A link that looks like a page's may be a download too, but a live page is never replaced by one.
+        let may_be_download =
+            record.found.is_file || (may_expire(&target) && (record.has_document() || !record.is_live()));
+        let is_file =
+            may_be_download && judge.redirect(&target, &record.found).is_ok_and(|found| found.is_file);
         Ok(urls.key(&target) == urls.key(&record.url)
             || (is_file && !is_permanent && urls.known(&target).is_none()))
     }
@@ -208,7 +212,7 @@ pub(super) fn lead_on(
 ) -> Result<Redirect> {
     let to = canonical(to);
     let target = match discovery.judge.redirect(&to, &source.found) {
-        Ok(found) => Ok(discovery.admit_target(source.id, &to, found)?),
+        Ok(found) => Ok(discovery.admit_target(source, &to, found)?),
         Err(reason) => {
             let (text, is_document) = (&source.found.link_text, source.found.is_file);
             let is_send = !source.found.admission.is_explored();

@@ -17,7 +17,7 @@ use crate::discover::traps::{self, Finds};
 use crate::discover::{Judge, Lead, Role, Source, platforms, tokens};
 use crate::extract::{Link, Region};
 use crate::fetch::Redirects;
-use crate::lifecycle::{Found, Record, UrlId};
+use crate::lifecycle::{Found, Record, Trouble, UrlId};
 use crate::scope::link_kind;
 use crate::scope::{Admission, Scope, Skip, StartRedirect};
 use crate::store::{Learnt, SkippedLink};
@@ -37,11 +37,19 @@ pub(super) struct Discovery<'a> {
     pub urls: Urls<'a>,
     pub traps: Traps<'a>,
     pub start_redirects: Vec<StartRedirect>,
-    /// For each new URL that redirects have led to, the URL that they began at and how many they were.
-    chains: FxHashMap<UrlId, (UrlId, usize)>,
+    /// For each URL that this visit's redirects have led to, those redirects.
+    chains: FxHashMap<UrlId, Chain>,
     hasher: RandomState,
     /// The verdicts on links that stand on every page, so that a menu is judged once a visit.
     verdicts: FxHashMap<u64, Option<Known>>,
+}
+
+#[derive(Clone, Copy)]
+struct Chain {
+    first: UrlId,
+    length: usize,
+    /// It had no end when it was last followed.
+    was_endless: bool,
 }
 
 /// What a page's links came to.
@@ -78,18 +86,25 @@ impl<'a> Discovery<'a> {
     }
 
     /// Lets in the address that `source` redirects to.
-    pub fn admit_target(&mut self, source: UrlId, to: &Url, found: Found) -> Result<UrlId> {
-        let (target, is_new) = self.urls.admit(to, found)?;
-        if is_new {
-            let (first, length) = self.chains.get(&source).copied().unwrap_or((source, 0));
-            self.chains.insert(target, (first, length + 1));
+    pub fn admit_target(&mut self, source: &Record, to: &Url, found: Found) -> Result<UrlId> {
+        let (target, _) = self.urls.admit(to, found)?;
+        let was_endless = source.check.trouble() == Some(Trouble::RedirectLoop);
+        let chain = self.chains.get(&source.id).copied().unwrap_or(Chain {
+            first: source.id,
+            length: 0,
+            was_endless,
+        });
+        self.chains.insert(target, Chain { length: chain.length + 1, ..chain });
+        // If it stopped at an address that is resting, it would seem to have been mended.
+        if chain.was_endless {
+            self.urls.make_due(target)?;
         }
         Ok(target)
     }
 
     /// Where the redirects that led to a URL began, if they are already as many as a page may have.
     pub fn first_of_full_chain(&self, id: UrlId) -> Option<UrlId> {
-        self.chains.get(&id).filter(|(_, length)| *length >= Redirects::OF_A_PAGE).map(|(first, _)| *first)
+        self.chains.get(&id).filter(|chain| chain.length >= Redirects::OF_A_PAGE).map(|chain| chain.first)
     }
 
     /// Notes where a start URL has led. Where it led before stays in scope, as this may be a detour.

@@ -33,7 +33,7 @@ use self::discovery::Discovery;
 use self::fetcher::Fetcher;
 use self::frontier::Rank;
 use self::jobs::Inspection;
-use self::settlement::Course;
+pub(super) use self::settlement::Course;
 use self::site_context::SiteContext;
 use self::sitemaps::Sitemaps;
 use self::walk::Walk;
@@ -174,10 +174,13 @@ impl<'a> Visit<'a> {
         }
         let links = cx.load_links().await?;
         settlement::settle(walk, &mut records, &links, &verdict, &mut self.course, is_complete).await?;
-        let has_closed_host = notes::note_what_went_amiss(walk, &records)?;
+        let is_host_closed = notes::note_what_went_amiss(walk, &records)?;
         walk.intake.furniture.settle().await?;
         editions::settle(walk, records, links, &verdict).await?;
-        self.course.was_cut_by_refusals = has_closed_host && walk.has_start_answered()?;
+        self.course.was_cut_by_refusals = is_host_closed && walk.has_start_answered()?;
+        if walk.fetcher.pass.has_closed_host {
+            self.course.closed_host_at = Some(cx.now());
+        }
         self.course.is_explored |= is_complete && verdict.is_sound;
         let Fetcher { pass, deferred, checked, .. } = &walk.fetcher;
         let is_whole = is_complete && verdict.is_sound && *deferred == 0 && !walk.restraint.has_cut_exploring;

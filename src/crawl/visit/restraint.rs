@@ -10,9 +10,11 @@ use super::site_context::SiteContext;
 use crate::crawl::Result;
 use crate::discover::aliases;
 use crate::discover::exploring::Allowance;
+use crate::fetch::Redirects;
 use crate::lifecycle::{Event, Outcome, Record, State, Trouble, UrlId, rota};
 use crate::scope::link_kind;
 use crate::scope::{self, Admission};
+use crate::time::HOUR;
 
 /// So many refusals in one folder, of one type of file, make its other URLs doubtful.
 const REFUSALS_THAT_TELL: usize = 2;
@@ -122,9 +124,7 @@ impl<'a> Restraint<'a> {
         if record.is_start() {
             return Ok(false);
         }
-        if let Some(reason) =
-            self.cx.context.walls(&record.url)?.reason_to_rest(&record.url, record.check.last_checked)
-        {
+        if let Some(reason) = self.wall_before(record)? {
             self.cx.apply(record.id, Event::BehindWall(reason))?;
             return Ok(true);
         }
@@ -150,6 +150,25 @@ impl<'a> Restraint<'a> {
             _ => traps.reason_to_avoid(record, urls)?,
         };
         reason.map_or(Ok(false), |reason| self.skip(record, reason))
+    }
+
+    /// Why a wall keeps us from `record`, if one does. One that its own redirects led us into counts as its own.
+    fn wall_before(&self, record: &Record) -> Result<Option<String>> {
+        let reason_to_rest = |record: &Record| -> Result<_> {
+            Ok(self.cx.context.walls(&record.url)?.reason_to_rest(&record.url, record.check.last_checked))
+        };
+        let mut next = record.check.target();
+        for _ in 0..Redirects::OF_A_PAGE {
+            let Some(target) = next.map(|id| self.cx.record(id)).transpose()? else { break };
+            let times = record.check.last_tried.zip(target.check.challenged_at);
+            if times.is_some_and(|(tried, challenged)| (tried..tried + HOUR).contains(&challenged))
+                && let Some(reason) = reason_to_rest(&target)?
+            {
+                return Ok(Some(format!("it redirects to {}, {reason}", target.url)));
+            }
+            next = target.check.target();
+        }
+        reason_to_rest(record)
     }
 
     fn skip(&self, record: &Record, why: String) -> Result<bool> {

@@ -23,11 +23,13 @@ const SIZE_MEMORY: Duration = DAY.saturating_mul(60);
 /// How the site's recent visits have gone.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Course {
+pub(in crate::crawl) struct Course {
     /// A visit has run to its end.
     pub is_explored: bool,
     /// The last was ended by refusals while the start page answered.
     pub was_cut_by_refusals: bool,
+    /// When a visit last closed a host for the rest of its run.
+    pub closed_host_at: Option<Timestamp>,
     /// When a sound visit first found much of the site away.
     pub mass_loss_since: Option<Timestamp>,
     /// The most that it has lately had live, and when.

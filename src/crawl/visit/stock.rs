@@ -8,13 +8,14 @@ use super::discovery::Discovery;
 use super::frontier::Rank;
 use super::site_context::SiteContext;
 use super::walk::Walk;
+use crate::canonical::may_expire;
 use crate::config::{Site, host_name};
 use crate::crawl::Result;
 use crate::discover::{HOPS_FROM_HOME, platforms};
 use crate::extract;
 use crate::lifecycle::reach::{AwayLinks, Links, Reach};
 use crate::lifecycle::verdict::end_of;
-use crate::lifecycle::{Departure, Event, Found, Record, State, UrlId, by_id};
+use crate::lifecycle::{ById, Departure, Event, Found, Record, State, Trouble, UrlId, by_id, rota};
 use crate::scope::{self, Admission, Scope};
 use crate::store::{Learnt, sha256};
 
@@ -141,8 +142,8 @@ pub(super) async fn queue_all_due(walk: &mut Walk<'_>) -> Result<()> {
     let (cx, records) = (walk.cx, walk.cx.load_records().await?);
     let reach = reach(walk, &records, &cx.load_links().await?, AwayLinks::Stand);
     walk.restraint.ways_in = reach.ways_in(&records);
-    let is_live =
-        |id| records.binary_search_by_key(&id, |record| record.id).is_ok_and(|at| records[at].is_live());
+    let by_id = by_id(&records);
+    let is_live = |id| by_id.get(&id).is_some_and(|record| record.is_live());
     // An alias whose original has gone may be all that is left of the page.
     for orphan in records
         .iter()
@@ -158,6 +159,25 @@ pub(super) async fn queue_all_due(walk: &mut Walk<'_>) -> Result<()> {
         (record.check.trouble.is_some() && targets.contains(&record.id))
             || (record.is_start() && !starts.contains(&record.id))
     };
-    let is_due = |record: &Record| record.is_live() || (reach.contains(record.id) && !is_notice(record));
+    let passing = passing_targets(walk, &by_id, &reach);
+    let is_due = |record: &Record| {
+        !passing.contains(&record.id)
+            && (record.is_live() || (reach.contains(record.id) && !is_notice(record)))
+    };
     walk.discovery.urls.queue(&records, is_due, walk.fetcher.requests_left()).await
+}
+
+/// Addresses that are asked for only if their redirects still lead there: a signature may have run out, and a wall
+/// may no longer be in the way.
+fn passing_targets(walk: &Walk, records: &ById, reach: &Reach) -> HashSet<UrlId> {
+    let leads_on = |source: &Record| {
+        matches!(source.check.trouble(), None | Some(Trouble::Diverted | Trouble::Challenge))
+            && !rota::is_resting(source, walk.restraint.ways_in.contains(&source.id), walk.cx.now())
+    };
+    let passing_target = |source: &&Record| {
+        let target = records.get(&source.check.target()?)?;
+        let is_passing = may_expire(target.address()) || target.check.challenged_at.is_some();
+        (is_passing && reach.is_through(target.id, source.id) && leads_on(source)).then_some(target.id)
+    };
+    records.values().filter_map(passing_target).collect()
 }

@@ -184,7 +184,7 @@ fn a_chain_with_no_end_costs_the_same_and_is_reported_every_night() {
         for days in [0, 1, 1, 7, 30] {
             let night = world.crawl_after(days);
             assert_eq!(night.count("round"), 11, "{:?}", night.targets());
-            assert!(night.failed().contains(&format!("redirect_loop {first}")), "{:?}", night.failed());
+            assert_eq!(night.failed(), [format!("redirect_loop {first}")]);
         }
     }
 }

@@ -157,7 +157,7 @@ fn a_new_cache_buster_or_signature_is_the_same_document() {
 
 #[test]
 fn a_signature_that_a_redirect_gave_is_never_used_on_a_later_night() {
-    for (status, ending) in [(302, "pdf"), (301, "pdf"), (302, "html")] {
+    for (status, ending) in [(302, "pdf"), (301, "pdf"), (302, "html"), (302, "txt")] {
         let world = World::new();
         let links: Vec<String> = (0..8).map(|number| format!("/send/get/{number}")).collect();
         world.hub(&links.iter().map(String::as_str).collect::<Vec<_>>());
@@ -174,8 +174,19 @@ fn a_signature_that_a_redirect_gave_is_never_used_on_a_later_night() {
             assert_eq!(world.count_with(&format!("on night {night}")), 8);
         }
         // A download stays under the address that was linked, which still works for a reader.
-        assert_eq!(world.live().contains(&links[0]), (status, ending) == (302, "pdf"));
+        assert_eq!(world.live().contains(&links[0]), status == 302 && ending != "html");
     }
+}
+
+#[test]
+fn a_page_that_redirects_to_a_signed_file_for_a_night_keeps_its_text() {
+    let world = World::new();
+    world.section_of(3);
+    world.crawl();
+    let notice = "/notice.pdf?Expires=1&Signature=s";
+    world.web.put("/send/p0", Reply::redirect(302, notice)).put(notice, Reply::pdf("Notice", "Back soon."));
+    world.crawl_after(1);
+    assert!(world.text("/send/p0").contains("This is /send/p0"));
 }
 
 #[test]

@@ -183,9 +183,9 @@ impl Check<'_, '_> {
     fn is_a_detour(&self, id: UrlId, to: &Url, is_permanent: bool) -> Result<bool> {
         let (record, Discovery { judge, urls, .. }) = (self.cx.record(id)?, &*self.discovery);
         let target = canonical(to.clone());
-        // A link that looks like a page's may be a download too, but a live page is never replaced by one.
-        let may_be_download =
-            record.found.is_file || (may_expire(&target) && (record.has_document() || !record.is_live()));
+        // A link that looks like a page's may be a download too, but a page of its own is never replaced by one.
+        let is_own_page = record.is_live() && !record.has_document() && *record.copied_from() == record.url;
+        let may_be_download = record.found.is_file || (may_expire(&target) && !is_own_page);
         let is_file =
             may_be_download && judge.redirect(&target, &record.found).is_ok_and(|found| found.is_file);
         Ok(urls.key(&target) == urls.key(&record.url)

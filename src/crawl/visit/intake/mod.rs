@@ -22,7 +22,7 @@ use crate::discover::{Appraisal, Prose, Role, Source, aliases};
 use crate::extract::PageFacts;
 use crate::fetch::{Endless, Redirects};
 use crate::lifecycle::held::Held;
-use crate::lifecycle::{Event, Judgement, Problem, Record, State, Traits, Unread, UrlId};
+use crate::lifecycle::{Event, Judgement, Record, Redirect, State, Traits, Unread, UrlId};
 use crate::scope;
 use crate::store::CurrentVersion;
 
@@ -198,9 +198,9 @@ impl<'a> Intake<'a> {
             return Ok(None);
         };
         if let Some(first) = discovery.first_of_full_chain(record.id) {
-            let problem = Problem::from(Endless::TooLong(Redirects::OF_A_PAGE));
-            self.cx.apply(first, Event::Failed(problem.clone()))?;
-            return Ok(Some(Judgement::Discarded { problem, absence: None }));
+            self.cx.apply(first, Event::Failed(Endless::TooLong(Redirects::OF_A_PAGE).into()))?;
+            let target = Err("it is part of a chain of redirects with no end");
+            return Ok(Some(Judgement::Refresh(Redirect { to, target, is_permanent: true })));
         }
         let redirect = lead_on(self.cx, discovery, record, to, true)?;
         if let Ok(target) = redirect.target {

@@ -172,6 +172,12 @@ pub fn may_expire(url: &Url) -> bool {
     identity(url) != url.as_str()
 }
 
+/// Whether what may expire is more than a cache-buster: the server is likely to check it.
+pub fn has_signature(url: &Url) -> bool {
+    let is_checked = |parameter: Parameter| matches!(parameter.name.as_str(), "token" | "expires");
+    url.query().is_some_and(|query| is_signed(query) || parameters(query).any(is_checked) && may_expire(url))
+}
+
 struct Parameter<'a> {
     /// In lower case.
     name: String,

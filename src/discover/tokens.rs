@@ -42,6 +42,13 @@ impl Stem {
     }
 }
 
+/// Whether there is anything like a token in an address, even as its file's name.
+pub fn has_token(url: &Url) -> bool {
+    let mut parts =
+        url[Position::BeforePath..].split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-');
+    parts.any(|part| is_token(part) || part.split('-').any(is_token))
+}
+
 fn is_token(text: &str) -> bool {
     text.len() >= SHORTEST_TOKEN
         && text.bytes().any(|byte| byte.is_ascii_digit())

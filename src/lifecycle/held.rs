@@ -125,8 +125,17 @@ impl HeldTexts {
         }
         let is_stand_in = |members: &Vec<(UrlId, &Held)>| {
             let is_start = |id: &UrlId| records.get(id).is_some_and(|record| record.is_start());
-            let rewrites: Vec<&Held> =
-                members.iter().map(|(_, held)| *held).filter(|held| held.is_rewrite()).collect();
+            // Copies of one document were one text before, so they count once.
+            let mut old_texts = HashSet::new();
+            let old_text = |id| records.get(id).filter(|record| record.has_document())?.traits.text_hash;
+            let rewrites: Vec<&Held> = members
+                .iter()
+                .filter(|(id, held)| {
+                    held.is_rewrite() && old_text(id).is_none_or(|hash| old_texts.insert(hash))
+                })
+                .map(|(_, held)| held)
+                .copied()
+                .collect();
             let with_start = members.iter().any(|(id, _)| is_start(id)) && members.len() > 1;
             let beyond_start = members.iter().any(|(id, held)| held.is_rewrite() && !is_start(id));
             let titles: HashSet<&str> = rewrites.iter().map(|held| held.title.as_str()).collect();

@@ -179,6 +179,52 @@ fn a_signature_that_a_redirect_gave_is_never_used_on_a_later_night() {
 }
 
 #[test]
+fn a_download_stays_one_row_wherever_its_token_is_and_when_it_has_none() {
+    for place in ["/store/TOKEN/policy.pdf", "/temp/TOKEN.pdf", "/temp/policy-TOKEN.pdf"] {
+        let world = World::new();
+        world.hub(&["/send/get/policy"]);
+        for night in 0..5 {
+            let token = if night < 3 { format!("{:032x}", 0xabc0 + night) } else { "plain".to_owned() };
+            let (address, words) = (place.replace("TOKEN", &token), format!("As revised on night {night}."));
+            world.web.put("/send/get/policy", Reply::redirect(302, &address));
+            world.web.put(&address, Reply::pdf("SEND policy", &words));
+            assert_eq!(world.crawl_after(1).count(".pdf"), 1);
+            assert_eq!(world.live(), ["/send/", "/send/get/policy"]);
+            assert!(world.text("/send/get/policy").contains(&words));
+        }
+    }
+}
+
+#[test]
+fn a_page_that_signs_its_links_is_fetched_in_full_though_its_etag_stays() {
+    for expired in [403, 404] {
+        let world = World::new();
+        world.hub(&["/send/policies"]);
+        let signed = |night: u32| format!("/files/policy.pdf?Expires={night}&Signature=s{night}");
+        for night in 1..6 {
+            let words = format!("As revised on night {night}.");
+            world.web.put("/send/policies", hub(&[&signed(night)]).with("ETag", "\"same\""));
+            world.web.put(&signed(night - 1), Reply::status(expired));
+            world.web.put(&signed(night), Reply::pdf("SEND policy", &words));
+            assert_eq!(world.crawl_after(1).request("/send/policies").status, 200);
+            assert_eq!(world.count_with(&words), 1, "{expired} on night {night}");
+        }
+    }
+}
+
+#[test]
+fn a_rewritten_document_is_believed_at_each_of_its_addresses() {
+    let world = World::new();
+    let copies = ["/parents/policy.pdf", "/schools/policy.pdf", "/policies/policy.pdf"];
+    world.hub(&copies);
+    for words in ["Pupils with SEND travel free by bus.", "Families may ask for a personal budget instead."] {
+        copies.iter().for_each(|copy| _ = world.web.put(copy, Reply::pdf("Transport policy", words)));
+        world.crawl_after(1);
+        assert_eq!(world.count_with(words), 3);
+    }
+}
+
+#[test]
 fn a_page_that_redirects_to_a_signed_file_for_a_night_keeps_its_text() {
     let world = World::new();
     world.section_of(3);

@@ -13,9 +13,10 @@ use super::site_context::SiteContext;
 use crate::canonical::{canonical, may_expire};
 use crate::config::Conduct;
 use crate::crawl::Result;
+use crate::discover::tokens::has_token;
 use crate::fetch::{Answer, Endless, Redirects};
 use crate::large::off_thread;
-use crate::lifecycle::{Copy, Event, Problem, Record, Redirect, Trouble, UrlId};
+use crate::lifecycle::{Copy, Event, Found, Problem, Record, Redirect, Trouble, UrlId};
 use crate::scope::link_kind;
 use crate::store::{Packed, SkippedLink};
 
@@ -183,13 +184,23 @@ impl Check<'_, '_> {
     fn is_a_detour(&self, id: UrlId, to: &Url, is_permanent: bool) -> Result<bool> {
         let (record, Discovery { judge, urls, .. }) = (self.cx.record(id)?, &*self.discovery);
         let target = canonical(to.clone());
-        // A link that looks like a page's may be a download too, but a page of its own is never replaced by one.
-        let is_own_page = record.is_live() && !record.has_document() && *record.copied_from() == record.url;
-        let may_be_download = record.found.is_file || (may_expire(&target) && !is_own_page);
-        let is_file =
-            may_be_download && judge.redirect(&target, &record.found).is_ok_and(|found| found.is_file);
-        Ok(urls.key(&target) == urls.key(&record.url)
-            || (is_file && !is_permanent && urls.known(&target).is_none()))
+        if urls.key(&target) == urls.key(&record.url) {
+            return Ok(true);
+        }
+        let file = judge.redirect(&target, &record.found).ok().filter(|found| found.is_file);
+        let Some(file) = file.filter(|_| !is_permanent && urls.known(&target).is_none()) else {
+            return Ok(false);
+        };
+        if record.found.is_file {
+            return Ok(true);
+        }
+        // A link that looks like a page's may be a download too, but a live page is never replaced by one.
+        let is_download =
+            (may_expire(&target) || has_token(&target)) && (record.has_document() || !record.is_live());
+        if is_download {
+            self.cx.apply(id, Event::Linked(Found { is_file: true, hops: file.hops, ..record.found }))?;
+        }
+        Ok(is_download)
     }
 
     /// Where a live page now leads is judged afresh, even if it was left out before.

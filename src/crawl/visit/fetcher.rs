@@ -6,7 +6,7 @@ use std::time::Duration;
 use url::{Origin, Url};
 
 use super::site_context::SiteContext;
-use crate::canonical::{canonical, identity};
+use crate::canonical::{canonical, has_signature, identity};
 use crate::conduct::pace;
 use crate::config::{Conduct, host_name};
 use crate::crawl::Result;
@@ -22,6 +22,8 @@ pub(super) struct Fetcher<'a> {
     may_be_set_aside: bool,
     /// How many more copies are to be fetched in full, to test the server's 304s.
     spot_checks_left: u64,
+    /// Pages whose links are signed. They are fetched in full, as a server may call one unchanged though it signs anew.
+    signing_pages: HashSet<String>,
     /// Origins whose closing is on the report already.
     reported_closed: HashSet<Origin>,
     /// URLs that got an answer, those left for want of allowance, and those left for any reason.
@@ -32,13 +34,16 @@ pub(super) struct Fetcher<'a> {
 }
 
 impl<'a> Fetcher<'a> {
-    pub fn new(cx: SiteContext<'a>, allowance: u64, may_be_set_aside: bool, live: u64) -> Self {
+    pub fn new(cx: SiteContext<'a>, allowance: u64, may_be_set_aside: bool, records: &[Record]) -> Self {
+        let live = records.iter().filter(|record| record.is_live()).count() as u64;
+        let signed = records.iter().filter(|record| has_signature(record.address()));
         Self {
             cx,
             pass: Pass::new(&cx.context.gate, cx.site, cx.conduct),
             allowance,
             may_be_set_aside,
             spot_checks_left: live.div_ceil(Conduct::SPOT_CHECK_ONE_IN),
+            signing_pages: signed.filter_map(|record| record.found.on.clone()).collect(),
             reported_closed: HashSet::new(),
             checked: 0,
             unaffordable: 0,
@@ -63,7 +68,8 @@ impl<'a> Fetcher<'a> {
             let now = self.cx.now();
             let is_from_there = identity(record.copied_from()) == identity(&canonical(url.clone()));
             let trust = self.cx.store.trust(host_name(url), now)?;
-            let copy = record.copy.filter(|_| is_from_there);
+            let copy =
+                record.copy.filter(|_| is_from_there && !self.signing_pages.contains(record.url.as_str()));
             let is_old =
                 copy.as_ref().is_some_and(|copy| now.since(copy.copied_at) >= Conduct::SPOT_CHECK_AGE);
             (copy.map(|copy| copy.validators.to_send(trust)).unwrap_or_default(), is_old)

@@ -71,7 +71,7 @@ impl<'a> Visit<'a> {
         let (memory, course) = (cx.store.site_memory(&cx.site.id)?, cx.learnt::<Course>()?);
         let records = stock::review(cx, &Scope::new(cx.site, &memory.start_redirects)).await?;
         let live = records.iter().filter(|record| record.is_live()).count() as u64;
-        let fetcher = Fetcher::new(cx, allowance, may_be_set_aside, live);
+        let fetcher = Fetcher::new(cx, allowance, may_be_set_aside, &records);
         let discovery = Discovery::new(cx, memory.start_redirects, &records)?;
         let mut walk =
             Walk::new(cx, fetcher, discovery, Allowance::new(!course.is_explored, live), &records)?;

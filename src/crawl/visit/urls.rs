@@ -166,9 +166,12 @@ impl<'a> Urls<'a> {
         if is_better && record.unread() == Some(Unread::Stored) {
             self.to_rejudge.push(record.id);
         }
-        // It may have been refused, or sent elsewhere, only because its signature or token had run out.
+        // It may have been refused, missing or sent elsewhere only because its signature or token had run out.
         let has_another_chance = old_address.is_some_and(|old| old != record.found.address)
-            && matches!(record.check.trouble(), Some(Trouble::Forbidden | Trouble::Diverted));
+            && matches!(
+                record.check.trouble(),
+                Some(Trouble::Forbidden | Trouble::NotFound | Trouble::Diverted)
+            );
         if has_another_chance && record.check.run == Some(cx.run) && self.signed_anew.insert(record.id) {
             cx.context.tries.borrow_mut().insert(record.id, Conduct::TRIES - 1);
         }

@@ -75,6 +75,27 @@ fn black_shading_hides_text_that_a_style_makes_black_but_not_text_of_no_set_colo
 }
 
 #[test]
+fn a_style_shades_or_highlights_as_the_run_itself_would() {
+    for (marking, seen) in [
+        (r#"<w:shd w:val="clear" w:fill="000000"/>"#, "Marked"),
+        (r#"<w:shd w:val="solid"/>"#, "Marked"),
+        (r#"<w:highlight w:val="black"/>"#, "(redacted)"),
+    ] {
+        let styles = format!(
+            r#"<w:styles {WORD}><w:style w:type="character" w:styleId="Dark"><w:rPr>{marking}</w:rPr></w:style></w:styles>"#
+        );
+        let styled = |own: &str, text| paragraph(&format!(r#"<w:rStyle w:val="Dark"/>{own}"#), text);
+        let body = document(&(styled("", "Marked") + &styled(r#"<w:color w:val="000000"/>"#, "Unseen")));
+        let parts = [
+            ("word/document.xml", body.as_str()),
+            ("word/_rels/document.xml.rels", &relationship("styles", "styles.xml")),
+            ("word/styles.xml", &styles),
+        ];
+        assert_eq!(extract(&package(&parts)).text, format!("{seen}\n\n(redacted)"), "{marking}");
+    }
+}
+
+#[test]
 fn a_highlighter_covers_shading() {
     let marked = |highlight: &str, fill: &str, text: &str| {
         let shading = format!(r#"<w:shd w:val="clear" w:color="auto" w:fill="{fill}"/>"#);

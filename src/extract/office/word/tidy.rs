@@ -37,8 +37,8 @@ const TALLEST_SLIT: u32 = 20;
 pub fn tidied(body: &[u8], pictures: &mut Pictures) -> Option<Vec<u8>> {
     let mut package = Package::open(body).ok()?;
     let main = package.main_part();
-    let is_story = |kind: &str| matches!(kind, "header" | "footer" | "footnotes" | "endnotes");
-    let stories = package.relations(&main).into_iter().filter(|it| is_story(&it.kind)).map(|it| it.part);
+    let sets_text = |kind: &str| matches!(kind, "header" | "footer" | "footnotes" | "endnotes" | "styles");
+    let others = package.relations(&main).into_iter().filter(|it| sets_text(&it.kind)).map(|it| it.part);
     let tidy = |part: String| {
         let xml = package.text(&part).ok().filter(|xml| SIGNS.iter().any(|sign| xml.contains(sign)))?;
         let tree = Document::parse(&xml).ok()?;
@@ -48,7 +48,7 @@ pub fn tidied(body: &[u8], pictures: &mut Pictures) -> Option<Vec<u8>> {
         let edits = tree.descendants().filter_map(edit).collect();
         Some((part, edited(&xml, edits)?))
     };
-    let changed: Vec<_> = stories.chain([main]).filter_map(tidy).collect();
+    let changed: Vec<_> = others.chain([main]).filter_map(tidy).collect();
     package.with_parts(&changed)
 }
 

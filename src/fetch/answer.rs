@@ -5,6 +5,7 @@ use std::fmt;
 use url::Url;
 
 use super::revalidate::Validators;
+use crate::conduct::pace;
 use crate::large::Reservation;
 use crate::scope::Skip;
 use crate::time::Timestamp;
@@ -64,6 +65,13 @@ impl Response {
     /// A redirect that sets a cookie and leads back to itself is waiting for that cookie, which we never send.
     pub fn sets_cookie(&self) -> bool {
         self.header("set-cookie").is_some()
+    }
+
+    /// When it asks us to come back. Some servers put the header on every answer, so it counts only where we are
+    /// turned away.
+    pub fn retry_after(&self, now: Timestamp) -> Option<Timestamp> {
+        let value = self.header("retry-after").filter(|_| matches!(self.status, 403 | 429 | 500..))?;
+        pace::retry_after(value, self.header("date"), now)
     }
 
     /// Whether the same request may do better shortly.

@@ -201,14 +201,8 @@ impl Gate {
         self.ledger.answered(logged, Receipt::of(&exchange.result));
         host.needs_http1 |= exchange.result.as_ref().is_err_and(|failure| failure.asks_for_http1);
         host.pace.started(start + exchange.set_up, gap);
-        host.retry_after = exchange
-            .result
-            .as_ref()
-            .ok()
-            .filter(|response| matches!(response.status, 429 | 503))
-            .and_then(|response| {
-                pace::retry_after(response.header("retry-after")?, response.header("date"), self.clock.now())
-            });
+        host.retry_after =
+            exchange.result.as_ref().ok().and_then(|response| response.retry_after(self.clock.now()));
         let answer = match exchange.result {
             Ok(response) => match challenge::recognise(response.status, &response.headers, &response.body) {
                 Some(wall) => Answer::Challenge(wall),

@@ -40,6 +40,36 @@ fn nothing_goes_to_a_host_until_its_retry_after() {
 }
 
 #[test]
+fn any_refusal_or_server_error_may_ask_for_a_wait() {
+    for (status, is_a_request_to_wait) in [(403, true), (500, true), (502, true), (522, true), (404, false)] {
+        let night = world_that_asks_to_wait(status, "90").crawl();
+        assert_eq!(night.gaps()[3] >= 90_000, is_a_request_to_wait, "{status}: {:?}", night.gaps());
+        assert_eq!(night.count("/send/p0"), 1, "{status}");
+    }
+}
+
+#[test]
+fn a_page_that_always_asks_for_a_long_wait_does_not_starve_the_others() {
+    for status in [403, 429, 500, 503] {
+        let world = World::new();
+        world.section_of(3);
+        world.web.put("/send/p0", Reply::status(status).with("Retry-After", "10800"));
+        let first = world.crawl();
+        assert_eq!(first.count("/send/p"), 1, "{status}");
+        assert_eq!(first.blocked(), ["rate_limited /send/p0"], "{status}");
+        world.crawl_after(1);
+        assert_eq!(world.live(), ["/send/", "/send/p1", "/send/p2"], "{status}");
+    }
+}
+
+#[test]
+fn a_refusal_that_asks_for_a_short_wait_is_still_a_refusal() {
+    let night = world_that_asks_to_wait(403, "5").crawl();
+    assert_eq!(night.blocked(), ["forbidden /send/busy"]);
+    assert_eq!(night.count("/send/busy"), 1);
+}
+
+#[test]
 fn a_long_wait_sets_the_site_aside_while_others_are_visited() {
     let world = world_that_asks_to_wait(429, "600");
     let other = world.server(2);

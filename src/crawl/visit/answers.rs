@@ -4,6 +4,7 @@ use url::Url;
 
 use super::site_context::SiteContext;
 use crate::canonical::canonical;
+use crate::conduct::pace::LONGEST_PAUSE;
 use crate::config::host_name;
 use crate::crawl::Result;
 use crate::extract::{MediaType, html};
@@ -78,6 +79,8 @@ impl Heard {
                 return Ok(Self::Event(Event::Missing { absence, detail: response.status_line() }));
             }
             503 if response.header("retry-after").is_some() => Trouble::RateLimited,
+            // A short wait tells nothing here: Varnish asks for one with any error that it makes.
+            _ if response.retry_after(cx.now()) > Some(cx.now() + LONGEST_PAUSE) => Trouble::RateLimited,
             status => Trouble::of_status(status).unwrap_or(Trouble::HttpError),
         };
         let asked = response.header("retry-after").map(|value| format!("; Retry-After: {value:.40}"));

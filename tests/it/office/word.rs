@@ -85,13 +85,24 @@ fn a_style_shades_or_highlights_as_the_run_itself_would() {
             r#"<w:styles {WORD}><w:style w:type="character" w:styleId="Dark"><w:rPr>{marking}</w:rPr></w:style></w:styles>"#
         );
         let styled = |own: &str, text| paragraph(&format!(r#"<w:rStyle w:val="Dark"/>{own}"#), text);
-        let body = document(&(styled("", "Marked") + &styled(r#"<w:color w:val="000000"/>"#, "Unseen")));
+        let runs = [
+            styled("", "Marked"),
+            styled(r#"<w:color w:val="000000"/>"#, "Unseen"),
+            styled(r#"<w:color w:val="000000"/><w:highlight w:val="yellow"/>"#, "Yellow"),
+            styled(r#"<w:highlight w:val="black"/>"#, "Unseen"),
+            styled(r#"<w:highlight w:val="none"/>"#, "Lifted"),
+        ];
+        let body = document(&runs.concat());
         let parts = [
             ("word/document.xml", body.as_str()),
             ("word/_rels/document.xml.rels", &relationship("styles", "styles.xml")),
             ("word/styles.xml", &styles),
         ];
-        assert_eq!(extract(&package(&parts)).text, format!("{seen}\n\n(redacted)"), "{marking}");
+        assert_eq!(
+            extract(&package(&parts)).text,
+            format!("{seen}\n\n(redacted)\n\nYellow\n\n(redacted)\n\nLifted"),
+            "{marking}"
+        );
     }
 }
 

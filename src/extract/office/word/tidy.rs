@@ -64,7 +64,13 @@ fn edit(node: Node) -> Option<(Range<usize>, String)> {
         "tr" => child(child(node, "trPr")?, "del").is_some() || is_slit(node)?,
         // A highlighter covers any shading, which text that was pasted from the web nearly always has.
         "shd" if is_highlighted(node.parent()?) => true,
-        "highlight" if value(node) == Some("black") => return Some((node.range(), fill(Colour::BLACK))),
+        // It covers a style's shading too.
+        "highlight" if is_highlighted(node.parent()?) => {
+            return Some((
+                node.range().end..node.range().end,
+                r#"<w:shd w:val="clear" w:fill="auto"/>"#.into(),
+            ));
+        }
         "shd" => return Some((node.range(), as_fill(node)?)),
         "p" => is_unseen_paragraph(node)?,
         "r" => is_unseen_run(node),

@@ -133,8 +133,7 @@ impl HeldTexts {
                 .filter(|(id, held)| {
                     held.is_rewrite() && old_text(id).is_none_or(|hash| old_texts.insert(hash))
                 })
-                .map(|(_, held)| held)
-                .copied()
+                .map(|(_, held)| *held)
                 .collect();
             let with_start = members.iter().any(|(id, _)| is_start(id)) && members.len() > 1;
             let beyond_start = members.iter().any(|(id, held)| held.is_rewrite() && !is_start(id));

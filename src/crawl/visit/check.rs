@@ -22,6 +22,8 @@ use crate::store::{Packed, SkippedLink};
 
 /// Each site may have several pages waiting to be read.
 const LARGEST_PAGE_IN_HAND: usize = 512 * 1024;
+/// Why an address is passed over when only the start of its chain is reported.
+pub(super) const IN_ENDLESS_CHAIN: &str = "it is part of a chain of redirects with no end";
 
 /// How a check ended.
 #[derive(Default)]
@@ -116,10 +118,7 @@ impl Check<'_, '_> {
             if place == 0 || self.cx.record(id)?.is_live() {
                 records.push(self.conclude(id, Event::Failed(endless.into()))?);
             } else if id == last {
-                self.conclude(
-                    id,
-                    Event::PassedOver("it is part of a chain of redirects with no end".into()),
-                )?;
+                self.conclude(id, Event::PassedOver(IN_ENDLESS_CHAIN.into()))?;
             }
         }
         Ok(Checked { records, bytes: None })

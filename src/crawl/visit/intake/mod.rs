@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use url::Url;
 
-use super::check::lead_on;
+use super::check::{IN_ENDLESS_CHAIN, lead_on};
 use super::discovery::{Discovery, Followed};
 use super::doubts::Doubts;
 use super::furniture::Furniture;
@@ -199,7 +199,7 @@ impl<'a> Intake<'a> {
         };
         if let Some(first) = discovery.first_of_full_chain(record.id) {
             self.cx.apply(first, Event::Failed(Endless::TooLong(Redirects::OF_A_PAGE).into()))?;
-            let target = Err("it is part of a chain of redirects with no end");
+            let target = Err(IN_ENDLESS_CHAIN);
             return Ok(Some(Judgement::Refresh(Redirect { to, target, is_permanent: true })));
         }
         let redirect = lead_on(self.cx, discovery, record, to, true)?;

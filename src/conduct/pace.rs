@@ -96,6 +96,11 @@ pub fn retry_after(value: &str, date: Option<&str>, now: Timestamp) -> Option<Ti
     (!wait.is_zero()).then(|| now + with_margin(wait.min(LONGEST_WAIT)))
 }
 
+/// Whether a wait from [`retry_after`] is too long to sit out.
+pub fn is_long_wait(until: Timestamp, now: Timestamp) -> bool {
+    until.since(now) > with_margin(LONGEST_PAUSE)
+}
+
 /// Whether a stored wait could have been promised by now. A longer one was written while the clock was wrong.
 pub fn is_possible_wait(until: Timestamp, now: Timestamp) -> bool {
     until.since(now) <= with_margin(LONGEST_WAIT)

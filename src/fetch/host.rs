@@ -48,7 +48,7 @@ impl Host {
         }
         let asked = self.retry_after.map(|until| until.since(clock.now())).unwrap_or_default();
         match self.retry_after {
-            Some(until) if asked > pace::with_margin(pace::LONGEST_PAUSE) => Err(Refusal::HostWaiting(until)),
+            Some(until) if pace::is_long_wait(until, clock.now()) => Err(Refusal::HostWaiting(until)),
             _ => Ok(asked.max(self.pace.next_start(gap).saturating_sub(clock.uptime()))),
         }
     }

@@ -4,7 +4,7 @@ use url::Url;
 
 use super::site_context::SiteContext;
 use crate::canonical::canonical;
-use crate::conduct::pace::LONGEST_PAUSE;
+use crate::conduct::pace;
 use crate::config::host_name;
 use crate::crawl::Result;
 use crate::extract::{MediaType, html};
@@ -66,6 +66,7 @@ impl Heard {
             let is_permanent = !matches!(response.status, 302 | 303 | 307);
             return Ok(Self::Redirect { to, is_permanent, sets_cookie: response.sets_cookie() });
         }
+        let now = cx.now();
         let trouble = match response.status {
             304 if record.copy.is_some() => {
                 let robots_tag = robots_tag(&response);
@@ -80,7 +81,9 @@ impl Heard {
             }
             503 if response.header("retry-after").is_some() => Trouble::RateLimited,
             // A short wait tells nothing here: Varnish asks for one with any error that it makes.
-            _ if response.retry_after(cx.now()) > Some(cx.now() + LONGEST_PAUSE) => Trouble::RateLimited,
+            _ if response.retry_after(now).is_some_and(|until| pace::is_long_wait(until, now)) => {
+                Trouble::RateLimited
+            }
             status => Trouble::of_status(status).unwrap_or(Trouble::HttpError),
         };
         let asked = response.header("retry-after").map(|value| format!("; Retry-After: {value:.40}"));

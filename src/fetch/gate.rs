@@ -145,6 +145,11 @@ impl Gate {
         self.hosts.borrow().get(host).is_some_and(|host| host.try_lock().is_ok_and(|host| host.is_failing()))
     }
 
+    /// Why `host` would now be sent nothing, whatever the URL.
+    pub async fn refusal_for(&self, host: &str) -> Result<Option<Refusal>, Error> {
+        Ok(self.host(host)?.lock().await.wait(Duration::ZERO, &self.clock).err())
+    }
+
     pub(super) fn host(&self, name: &str) -> Result<Rc<Mutex<Host>>, Error> {
         if let Some(host) = self.hosts.borrow().get(name) {
             return Ok(host.clone());

@@ -64,9 +64,11 @@ fn a_page_that_always_asks_for_a_long_wait_does_not_starve_the_others() {
 
 #[test]
 fn a_refusal_that_asks_for_a_short_wait_is_still_a_refusal() {
-    let night = world_that_asks_to_wait(403, "5").crawl();
-    assert_eq!(night.blocked(), ["forbidden /send/busy"]);
-    assert_eq!(night.count("/send/busy"), 1);
+    for seconds in ["5", "120"] {
+        let night = world_that_asks_to_wait(403, seconds).crawl();
+        assert_eq!(night.blocked(), ["forbidden /send/busy"], "{seconds}");
+        assert_eq!(night.count("/send/busy"), 1);
+    }
 }
 
 #[test]
@@ -236,4 +238,36 @@ fn sites_that_close_a_shared_host_go_last_and_take_turns() {
         night.targets().iter().filter_map(|target| target.strip_suffix("/send/p0")).collect::<String>()
     };
     assert_eq!((0..5).map(visited).collect::<Vec<_>>(), ["/a", "/b", "/c/a", "/c/b", "/c/a"]);
+}
+
+#[test]
+fn a_sitemap_that_always_asks_for_a_long_wait_does_not_starve_the_pages() {
+    for status in [403, 429, 500, 503] {
+        let world = World::new();
+        world.section_of(2);
+        world.web.put("/sitemap.xml", Reply::status(status).with("Retry-After", "10800"));
+        assert_eq!(world.crawl().count("/send/p"), 0, "{status}");
+        world.crawl_after(1);
+        assert_eq!(world.live(), ["/send/", "/send/p0", "/send/p1"], "{status}");
+    }
+}
+
+#[test]
+fn failing_sitemaps_take_turns_with_the_pages() {
+    for status in [403, 500] {
+        let world = World::new();
+        world.section_of(2);
+        let paths: Vec<String> = (0..6).map(|number| format!("/map{number}.xml")).collect();
+        let named: String = paths.iter().map(|path| format!("Sitemap: {}\n", world.web.url(path))).collect();
+        world.web.put("/robots.txt", Reply::text(&named));
+        for path in &paths {
+            world.web.put(path, Reply::status(status));
+        }
+        let nights = [world.crawl(), world.crawl_after(1), world.crawl_after(1)];
+        assert_eq!(
+            nights.map(|night| (night.count("/map"), night.count("/send/p"))),
+            [(5, 0), (0, 2), (5, 0)]
+        );
+        assert_eq!(world.live(), ["/send/", "/send/p0", "/send/p1"], "{status}");
+    }
 }

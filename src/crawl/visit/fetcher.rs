@@ -147,6 +147,14 @@ impl<'a> Fetcher<'a> {
         Ok(listed.map(Event::Failed))
     }
 
+    /// Whether failures or a long wait have ended this run's requests to the host of `url`.
+    pub async fn is_shut_out_of(&self, url: &Url) -> Result<bool> {
+        Ok(match self.cx.context.gate.refusal_for(host_name(url)).await? {
+            Some(Refusal::HostWaiting(until)) => !self.can_wait(until.since(self.cx.now())),
+            refusal => matches!(refusal, Some(Refusal::HostFailing)),
+        })
+    }
+
     fn can_wait(&self, wait: Duration) -> bool {
         self.may_be_set_aside && wait <= pace::LONGEST_SET_ASIDE && self.cx.context.gate.can_afford(wait)
     }

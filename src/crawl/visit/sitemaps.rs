@@ -56,11 +56,14 @@ impl Feeds {
     }
 }
 
-/// Where the reading of long indexes has got to.
+/// Where the reading of long indexes has got to, and whose turn it is.
 #[derive(Default, Serialize, Deserialize)]
 struct Rota {
     useful: BTreeSet<Url>,
     turn: usize,
+    /// The last reading closed a host to the pages, so the next visit is theirs.
+    #[serde(default)]
+    has_closed_host: bool,
 }
 
 impl Learnt for Rota {
@@ -96,16 +99,18 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
         {
             return Ok(());
         }
+        let mut rota: Rota = cx.learnt()?;
+        if std::mem::take(&mut rota.has_closed_host) {
+            cx.note(
+                "The sitemaps were not read, as they ended the last visit before the pages had their turn.",
+            )?;
+            return cx.learn(&rota);
+        }
         let has_spare_request = walk.fetcher.requests_left() >= walk.discovery.urls.count() as u64;
         let should_guess = history.should_guess_sitemap(cx.now(), has_spare_request);
         let requests_before = walk.fetcher.pass.requests;
-        let mut sitemaps = Self {
-            walk,
-            rota: cx.learnt()?,
-            entries: HashMap::new(),
-            is_partial: false,
-            asked: HashSet::new(),
-        };
+        let mut sitemaps =
+            Self { walk, rota, entries: HashMap::new(), is_partial: false, asked: HashSet::new() };
         for home in sitemaps.origins_with_pages().await? {
             match sitemaps.walk.fetcher.pass.sitemaps_named_for(&home).await? {
                 None => sitemaps.is_partial = true,
@@ -155,7 +160,7 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
         if self.walk.fetcher.come_back_at.is_none() {
             cx.store.mark_sitemaps_read(cx.run, &cx.site.id)?;
         }
-        if self.rota.turn > 0 { cx.learn(&self.rota) } else { Ok(()) }
+        if self.rota.turn > 0 || self.rota.has_closed_host { cx.learn(&self.rota) } else { Ok(()) }
     }
 
     /// One address on each host on which the site is known to have pages.
@@ -199,7 +204,11 @@ impl<'v, 'a> Sitemaps<'v, 'a> {
             if !self.asked.insert(url.clone()) {
                 continue;
             }
-            let trouble = match self.walk.resources().get(url.clone(), None).await? {
+            let before = self.walk.fetcher.pass.requests;
+            let fetched = self.walk.resources().get(url.clone(), None).await?;
+            self.rota.has_closed_host |=
+                self.walk.fetcher.pass.requests > before && self.walk.fetcher.is_shut_out_of(&url).await?;
+            let trouble = match fetched {
                 Fetched::Found(source, file) => match self.take_file(&url, &source, file).await? {
                     Ok(sitemap) => {
                         let children =

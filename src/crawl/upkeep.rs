@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use tokio::sync::Notify;
+use tokio::sync::SetOnce;
 use tokio::time::timeout;
 
 use super::Result;
@@ -17,28 +17,44 @@ const LONGEST_LOG_IN_PAGES: u32 = 2000;
 
 /// Runs `work`, and meanwhile keeps the search index up to date and the write-ahead log short.
 pub(super) async fn alongside<T>(store: &Store, work: impl Future<Output = Result<T>>) -> Result<T> {
-    let has_ended = Notify::new();
+    let ended = SetOnce::new();
     let work = async {
         let result = work.await;
-        has_ended.notify_one();
+        let _ = ended.set(());
         Ok(result)
     };
-    let upkeep = async {
-        let mut last = Instant::now();
-        while timeout(PERIOD, has_ended.notified()).await.is_err() {
-            if last.elapsed() < BETWEEN_CHECKPOINTS
-                && store.pages_awaiting_checkpoint()? < LONGEST_LOG_IN_PAGES
-            {
-                continue;
-            }
+    tokio::try_join!(work, keep_log_short(store, &ended), keep_index_current(store, &ended))?.0
+}
+
+/// Waits a little, and says whether the crawl is still going.
+async fn goes_on(ended: &SetOnce<()>) -> bool {
+    timeout(PERIOD, ended.wait()).await.is_err()
+}
+
+async fn keep_log_short(store: &Store, ended: &SetOnce<()>) -> Result<()> {
+    let mut last = Instant::now();
+    while goes_on(ended).await {
+        if last.elapsed() >= BETWEEN_CHECKPOINTS || store.pages_awaiting_checkpoint()? >= LONGEST_LOG_IN_PAGES
+        {
             last = Instant::now();
             store.checkpoint().await;
-            while store.index_is_due()? {
-                let batch = store.next_index_batch()?;
-                store.save_index_batch(blocking(|| batch.index()).await)?;
-            }
         }
-        Result::<()>::Ok(())
-    };
-    tokio::try_join!(work, upkeep)?.0
+    }
+    Ok(())
+}
+
+/// Texts are indexed as they come, so that little is left for the end of the run.
+async fn keep_index_current(store: &Store, ended: &SetOnce<()>) -> Result<()> {
+    let mut batch = store.new_index_batch()?;
+    while batch.is_full() || goes_on(ended).await {
+        if batch.is_full() {
+            store.save_index_batch(batch)?;
+            batch = store.new_index_batch()?;
+        }
+        if store.fill_index_batch(&mut batch)? {
+            batch = blocking(|| batch.index()).await;
+        }
+    }
+    store.fill_index_batch(&mut batch)?;
+    Ok(store.save_index_batch(batch)?)
 }

@@ -75,58 +75,51 @@ impl StemPostings {
     }
 }
 
+/// A segment to which texts are still being added.
+#[derive(Default)]
 pub struct NewSegment {
     pub directory: Directory,
-    pub postings: StemPostings,
     /// For each entry, the byte at which each passage after its title begins.
     pub starts: Vec<Vec<usize>>,
+    /// Places in `postings`. Stemming is slow, so it is done once for each word as written.
+    by_word: foldhash::HashMap<Box<str>, usize>,
+    by_stem: HashMap<String, usize>,
+    postings: Vec<PostingsWriter>,
 }
 
 impl NewSegment {
-    pub fn of(texts: &[Text]) -> Self {
-        let (mut indexer, mut entries, mut all_starts) = (Indexer::default(), Vec::new(), Vec::new());
-        for Text { url, hash, title, markdown } in texts {
-            let mut starts = Vec::new();
-            indexer.add_passage(title, &words(title).take(MOST_WORDS).collect::<Vec<_>>());
-            each_passage(markdown, |start, words| {
-                starts.push(start);
-                indexer.add_passage(markdown, words);
-            });
-            entries.push(Entry { url: *url, hash: *hash, passages: starts.len() as u32 + 1 });
-            all_starts.push(starts);
-        }
-        let Indexer { by_stem, mut postings, lengths, .. } = indexer;
-        let postings = by_stem.into_iter().map(|(stem, at)| (stem, std::mem::take(&mut postings[at])));
-        Self {
-            directory: Directory { entries, lengths },
-            postings: StemPostings(postings.collect()),
-            starts: all_starts,
-        }
+    pub fn add(&mut self, Text { url, hash, title, markdown }: Text) {
+        let mut starts = Vec::new();
+        self.add_passage(&title, &words(&title).take(MOST_WORDS).collect::<Vec<_>>());
+        each_passage(&markdown, |start, words| {
+            starts.push(start);
+            self.add_passage(&markdown, words);
+        });
+        self.directory.entries.push(Entry { url, hash, passages: starts.len() as u32 + 1 });
+        self.starts.push(starts);
     }
-}
 
-#[derive(Default)]
-struct Indexer<'a> {
-    /// Places in `postings`. Stemming is slow, so it is done once for each word as written.
-    by_word: rustc_hash::FxHashMap<&'a str, usize>,
-    by_stem: HashMap<String, usize>,
-    postings: Vec<PostingsWriter>,
-    lengths: Vec<u8>,
-}
-
-impl<'a> Indexer<'a> {
-    fn add_passage(&mut self, text: &'a str, words: &[Range<usize>]) {
-        let passage = self.lengths.len() as u32;
+    fn add_passage(&mut self, text: &str, words: &[Range<usize>]) {
+        let passage = self.directory.lengths.len() as u32;
         for (place, word) in words.iter().map(|word| &text[word.clone()]).enumerate() {
-            let at = *self.by_word.entry(word).or_insert_with(|| {
-                *self.by_stem.entry(stem(word)).or_insert_with(|| {
-                    self.postings.push(PostingsWriter::default());
-                    self.postings.len() - 1
-                })
-            });
+            let at = self.by_word.get(word).copied().unwrap_or_else(|| self.add_word(word));
             self.postings[at].push(passage, place as u8);
         }
-        self.lengths.push(words.len() as u8);
+        self.directory.lengths.push(words.len() as u8);
+    }
+
+    fn add_word(&mut self, word: &str) -> usize {
+        let at = *self.by_stem.entry(stem(word)).or_insert_with(|| {
+            self.postings.push(PostingsWriter::default());
+            self.postings.len() - 1
+        });
+        self.by_word.insert(word.into(), at);
+        at
+    }
+
+    pub fn into_postings(mut self) -> StemPostings {
+        let with_postings = |(stem, at)| (stem, std::mem::take(&mut self.postings[at]));
+        StemPostings(self.by_stem.into_iter().map(with_postings).collect())
     }
 }
 

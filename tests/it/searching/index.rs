@@ -1,6 +1,7 @@
 //! The index stays true to the harvest as its segments pile up and are merged.
 
 use gleaner::practice::{Prose, Reply, link};
+use gleaner::store::Store;
 
 use super::{harvest_of, titles};
 use crate::harness::World;
@@ -34,6 +35,37 @@ fn merged_segments_find_what_is_current_and_no_more() {
         assert_eq!(titles(&world, &[&format!("\"quokka {phrase}\"")]), found, "{phrase}");
     }
     world.stdout(&["verify"]);
+}
+
+#[test]
+fn a_batch_that_fills_slowly_has_each_text_once_and_gives_way_to_a_search() {
+    for is_searched_meanwhile in [false, true] {
+        let world = harvest_of(&[("Taxis", "<p>Quokka one.</p>"), ("Buses", "<p>Quokka two.</p>")]);
+        let store = Store::open(&world.path("data")).unwrap();
+        let sql = |sql: &str| {
+            rusqlite::Connection::open(world.path("data/gleaner.sqlite")).unwrap().execute_batch(sql).unwrap()
+        };
+        let rewrite = |words: &str| {
+            sql(&format!(
+                "UPDATE version SET text = '{words}' WHERE title = 'Taxis'; UPDATE store SET seq = seq + 1;
+                 UPDATE url SET seq = (SELECT seq FROM store) WHERE url LIKE '%/p0'"
+            ))
+        };
+        let mut batch = store.new_index_batch().unwrap();
+        assert!(!store.fill_index_batch(&mut batch).unwrap());
+        for (words, is_full) in [("Quokka three.", false), ("Quokka four.", true)] {
+            rewrite(words);
+            assert!(store.fill_index_batch(&mut batch).unwrap());
+            batch = batch.index();
+            assert_eq!(batch.is_full(), is_full);
+        }
+        if is_searched_meanwhile {
+            assert_eq!(titles(&world, &["four"]), ["Taxis"]);
+        }
+        store.save_index_batch(batch).unwrap();
+        let found = ["one", "two", "three", "four"].map(|word| titles(&world, &[word]).concat());
+        assert_eq!(found, ["", "Buses", "", "Taxis"]);
+    }
 }
 
 #[test]

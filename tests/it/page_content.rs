@@ -8,6 +8,17 @@ mod unseen;
 use crate::pages::{ADVICE, markdown, read};
 
 #[test]
+fn a_page_reads_the_same_however_its_source_is_indented() {
+    let page = format!(
+        "<h1>Plans</h1>~<div>~<p>~{ADVICE}~</p>~<ul>~<li>~<b>Ask</b> <i>early</i>~</li>~<li>Appeal</li>~</ul>~</div>~\
+         <pre><div>Mon</div>\n\n<div>  <b>9</b>  <b>5</b></div></pre>"
+    );
+    let [tight, indented] = ["", "\n\t  "].map(|gap| markdown(&page.replace('~', gap)));
+    assert_eq!(tight, indented);
+    assert!(tight.contains("- Ask early\n") && tight.ends_with("Mon\n\n9 5"), "{tight}");
+}
+
+#[test]
 fn prose_is_kept_whatever_its_box_is_called() {
     for piece in [
         "<div class=feedback><p>MARK: complain on our website within 12 months.</div>",

@@ -40,6 +40,14 @@ struct Entry<'a> {
     hints: OnceCell<Hints>,
 }
 
+/// An element whose end has not been reached, and what it is or is in.
+#[derive(Clone, Copy, Default)]
+struct Open {
+    index: usize,
+    in_link: bool,
+    in_pre: bool,
+}
+
 /// How much is inside a node. Text is counted in characters, without spaces.
 #[derive(Clone, Copy, Default)]
 pub struct Amount {
@@ -74,17 +82,19 @@ impl<'a> Outline<'a> {
             emptied: Vec::new(),
         };
         let mut count = Amount::default();
-        // Each open element's index, and whether it is, or is in, a link.
-        let mut open: Vec<(usize, bool)> = Vec::new();
+        let mut open: Vec<Open> = Vec::new();
         let mut unseen = None;
         for edge in tree.root().traverse() {
-            let (parent, in_link) = open.last().copied().unwrap_or_default();
+            let Open { index: parent, in_link, in_pre } = open.last().copied().unwrap_or_default();
             let index = outline.entries.len();
             match edge {
                 Edge::Open(node) if unseen.is_none() => match node.value() {
                     Part::Text(text) => {
-                        outline.push(Entry { text, parent, end: index + 1, ..Entry::default() }, count);
                         let length = visible_length(text);
+                        if length == 0 && !in_pre && is_indentation(node, outline.node(parent)) {
+                            continue;
+                        }
+                        outline.push(Entry { text, parent, end: index + 1, ..Entry::default() }, count);
                         count.text += length;
                         count.prose += if in_link { 0 } else { length };
                     }
@@ -106,7 +116,11 @@ impl<'a> Outline<'a> {
                             unseen = Some(node.id());
                             outline.emptied.push((index, node));
                         }
-                        open.push((index, in_link || is_link));
+                        open.push(Open {
+                            index,
+                            in_link: in_link || is_link,
+                            in_pre: in_pre || name == "pre",
+                        });
                     }
                     _ => {}
                 },
@@ -140,6 +154,17 @@ impl<'a> Outline<'a> {
 
     pub fn elements(&self) -> impl Iterator<Item = Node<'_>> {
         self.elements.iter().map(|&index| self.node(index))
+    }
+}
+
+/// Whether blank text only lays out the page's source: it is at the edge of a block, or between two.
+/// That is a third of the nodes of a usual page.
+fn is_indentation(blank: NodeRef<Part>, parent: Node) -> bool {
+    match (blank.prev_sibling(), blank.next_sibling()) {
+        (Some(before), Some(after)) => {
+            [before, after].iter().all(|side| side.value().name().is_some_and(is_block))
+        }
+        _ => parent.is_block(),
     }
 }
 

@@ -16,9 +16,11 @@ const NAVIGATION: &str = r"\blocation(?:\.href)?\s*=|\blocation\.(?:assign|repla
 const LONGEST_REDIRECT: usize = 600;
 /// A longer delay is a session's time-out, not a redirect.
 pub const LONGEST_DELAY_SECONDS: f32 = 30.0;
-/// In a script that hands a document to a viewer.
-const VIEWER_NAMES: &[&str] =
-    &["flip", "pdfobject", "pdfjs", "getdocument", "viewer", "embed", "pdfurl", "pdf_url"];
+
+/// Both are in a script that hands a document to a viewer.
+static NAMES_A_PDF: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.pdf"));
+static VIEWER: LazyLock<Regex> =
+    LazyLock::new(|| pattern("flip|pdfobject|pdfjs|getdocument|viewer|embed|pdf_?url"));
 
 /// Each of these matches only a whole string, with nothing added to it.
 static GOES_TO: LazyLock<Regex> =
@@ -61,9 +63,7 @@ pub fn documents(code: &str) -> impl Iterator<Item = String> {
 
 /// The documents that a script hands to a viewer.
 pub fn viewed_documents(code: &str) -> Vec<String> {
-    let lower = code.to_ascii_lowercase();
-    let starts_a_viewer = lower.contains(".pdf") && VIEWER_NAMES.iter().any(|name| lower.contains(name));
-    if starts_a_viewer { documents(code).collect() } else { Vec::new() }
+    if NAMES_A_PDF.is_match(code) && VIEWER.is_match(code) { documents(code).collect() } else { Vec::new() }
 }
 
 /// What a menu's `onchange` handler puts before an option's value to make an address, if it goes to one.

@@ -27,7 +27,7 @@ pub use page_facts::*;
 pub use reading::{Reading, Style, TextStatus};
 
 /// Raised whenever extraction improves, so that stored bodies are read again.
-pub const VERSION: u32 = 6;
+pub const VERSION: u32 = 7;
 
 /// A body, and what is known of it.
 pub struct Source<'a> {

@@ -19,6 +19,15 @@ fn a_page_reads_the_same_however_its_source_is_indented() {
 }
 
 #[test]
+fn blocks_inside_preformatted_text_do_not_run_together() {
+    let text = markdown("<pre>Ages<p>Up to 1</p><p>6 to 11</p>12<br><div>Older</div>\n<b>Adults</b></pre>");
+    assert_eq!(
+        text.split("  \n").collect::<Vec<_>>(),
+        ["Ages", "Up to 1", "6 to 11", "12", "Older", "Adults"]
+    );
+}
+
+#[test]
 fn prose_is_kept_whatever_its_box_is_called() {
     for piece in [
         "<div class=feedback><p>MARK: complain on our website within 12 months.</div>",

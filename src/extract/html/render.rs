@@ -272,11 +272,18 @@ impl Renderer<'_> {
 
     fn preformatted(&mut self, node: Node) {
         self.writer.gap(Gap::Paragraph);
-        let text: String = node
-            .subtree()
-            .filter(|inner| !self.page.layout.is_hidden(*inner))
-            .map(|inner| if inner.tag() == "br" { "\n" } else { inner.text().unwrap_or_default() })
-            .collect();
+        let (mut text, mut block_ends) = (String::new(), Vec::new());
+        for inner in node.subtree().filter(|inner| !self.page.layout.is_hidden(*inner)) {
+            let words = if inner.tag() == "br" { "\n" } else { inner.text().unwrap_or_default() };
+            // Editors leave paragraphs and tables inside one.
+            let is_at_edge = std::iter::from_fn(|| block_ends.pop_if(|end| *end <= inner.index)).count() > 0
+                || inner.is_block();
+            if is_at_edge && !text.ends_with('\n') && !words.starts_with('\n') {
+                text.push('\n');
+            }
+            block_ends.extend(inner.is_block().then(|| inner.end()));
+            text.push_str(words);
+        }
         for line in text.lines() {
             self.writer.text(line);
             self.writer.gap(Gap::Line);

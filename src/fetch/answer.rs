@@ -62,16 +62,25 @@ impl Response {
         matches!(self.status, 301..=303 | 307 | 308)
     }
 
+    pub fn is_temporary_redirect(&self) -> bool {
+        matches!(self.status, 302 | 303 | 307)
+    }
+
     /// A redirect that sets a cookie and leads back to itself is waiting for that cookie, which we never send.
     pub fn sets_cookie(&self) -> bool {
         self.header("set-cookie").is_some()
     }
 
     /// When it asks us to come back. Some servers put the header on every answer, so it counts only where we are
-    /// turned away.
+    /// turned away, or sent elsewhere for the time being (RFC 9110, 10.2.3).
     pub fn retry_after(&self, now: Timestamp) -> Option<Timestamp> {
-        let value = self.header("retry-after").filter(|_| matches!(self.status, 403 | 429 | 500..))?;
-        pace::retry_after(value, self.header("date"), now)
+        let until = pace::retry_after(self.header("retry-after")?, self.header("date"), now)?;
+        match self.status {
+            403 | 429 | 500.. => Some(until),
+            // A longer wait would end the visit here each night, and the target would never be read.
+            _ if self.is_temporary_redirect() => Some(until.min(now + pace::LONGEST_PAUSE)),
+            _ => None,
+        }
     }
 
     /// Whether the same request may do better shortly.

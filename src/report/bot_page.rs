@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use askama::filters::{Html, escape};
 
-use crate::conduct::terms;
+use crate::conduct::{pace, terms};
 use crate::config::{Conduct, Config, Identity, Job};
 use crate::discover::exploring::MOST_EXPLORED;
 use crate::jobs::monitor::PROOF_PATH;
@@ -222,7 +222,11 @@ fn promises() -> [Block; 4] {
                 Conduct::SPOT_CHECK_ONE_IN,
                 spelt(Conduct::SPOT_CHECK_AGE)
             ),
-            "It obeys `Retry-After`, and slows down when a site is slow or gives errors.".into(),
+            format!(
+                "It obeys `Retry-After`, and slows down when a site is slow or gives errors. Before following a \
+                 temporary redirect, it waits as asked for up to {}.",
+                spelt(pace::LONGEST_PAUSE)
+            ),
             format!(
                 "It tries a failing request at most {} times. After {} failed requests or error statuses in a row, \
                  not counting \"not found\", it leaves the host until its next run.",

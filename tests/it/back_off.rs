@@ -49,6 +49,21 @@ fn any_refusal_or_server_error_may_ask_for_a_wait() {
 }
 
 #[test]
+fn a_temporary_redirect_is_followed_after_the_wait_that_it_asks_for_or_after_two_minutes() {
+    for (status, seconds, least) in [(302, "90", 90), (307, "125", 120), (303, "7200", 120), (301, "90", 0)] {
+        let world = World::new();
+        world.section_of(2);
+        world.web.put("/start", Reply::redirect(status, "/send/").with("Retry-After", seconds));
+        world.allowlist(&site("a", &world.web.url("/start"), ""));
+        let night = world.crawl();
+        let longest = night.gaps().into_iter().max().unwrap() / 1000;
+        assert!((least..least + 5).contains(&longest), "{status}: {:?}", night.gaps());
+        assert_eq!(world.live(), ["/send/", "/send/p0", "/send/p1"], "{status}");
+        assert!(night.blocked().is_empty(), "{status}");
+    }
+}
+
+#[test]
 fn a_page_that_always_asks_for_a_long_wait_does_not_starve_the_others() {
     for status in [403, 429, 500, 503] {
         let world = World::new();

@@ -63,7 +63,7 @@ impl Heard {
                 .filter(|to| to != url)
         };
         if let Some(to) = response.redirect(url).or_else(refresh) {
-            let is_permanent = !matches!(response.status, 302 | 303 | 307);
+            let is_permanent = !response.is_temporary_redirect();
             return Ok(Self::Redirect { to, is_permanent, sets_cookie: response.sets_cookie() });
         }
         let now = cx.now();

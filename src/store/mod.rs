@@ -48,7 +48,6 @@ pub use feed::{ExportRow, Original, Selection};
 pub use findings::{FindingRow, LastVisit, PageScore};
 pub use health::{Mute, Overdue, SiteRow, TroubleRow, VisitSummary};
 pub use history::{PagedText, Version};
-pub use index::IndexBatch;
 pub use learnt::Learnt;
 pub use links::SkippedLink;
 pub use lock::CrawlLock;

@@ -11,7 +11,7 @@ use ego_tree::iter::Edge;
 use super::names::Hints;
 use super::parse::{MAX_DEPTH, TooComplex};
 use super::tree::{Part, Tree};
-pub use node::{Node, is_invisible};
+pub use node::{Node, is_invisible, with_block_edges};
 
 /// Elements and text in document order. Elements whose insides no reader sees are kept, but empty.
 pub struct Outline<'a> {
@@ -158,7 +158,6 @@ impl<'a> Outline<'a> {
 }
 
 /// Whether blank text only lays out the page's source: it is at the edge of a block, or between two.
-/// That is a third of the nodes of a usual page.
 fn is_indentation(blank: NodeRef<Part>, parent: Node) -> bool {
     match (blank.prev_sibling(), blank.next_sibling()) {
         (Some(before), Some(after)) => {

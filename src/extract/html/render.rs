@@ -6,7 +6,7 @@ mod tables;
 
 use self::footnotes::Footnotes;
 use super::address::{hidden_email, is_a_picture, markdown_target};
-use super::outline::Node;
+use super::outline::{Node, with_block_edges};
 use super::tabs::Tabs;
 use super::trim::SHORTEST_ARTICLE;
 use super::writer::{Gap, Writer};
@@ -272,16 +272,14 @@ impl Renderer<'_> {
 
     fn preformatted(&mut self, node: Node) {
         self.writer.gap(Gap::Paragraph);
-        let (mut text, mut block_ends) = (String::new(), Vec::new());
-        for inner in node.subtree().filter(|inner| !self.page.layout.is_hidden(*inner)) {
+        let mut text = String::new();
+        let seen = node.subtree().filter(|inner| !self.page.layout.is_hidden(*inner));
+        for (inner, is_at_edge) in with_block_edges(seen) {
             let words = if inner.tag() == "br" { "\n" } else { inner.text().unwrap_or_default() };
             // Editors leave paragraphs and tables inside one.
-            let is_at_edge = std::iter::from_fn(|| block_ends.pop_if(|end| *end <= inner.index)).count() > 0
-                || inner.is_block();
             if is_at_edge && !text.ends_with('\n') && !words.starts_with('\n') {
                 text.push('\n');
             }
-            block_ends.extend(inner.is_block().then(|| inner.end()));
             text.push_str(words);
         }
         for line in text.lines() {

@@ -173,15 +173,8 @@ impl<'a> Node<'a> {
     pub fn excerpt(self, limit: usize) -> String {
         let mut words = String::with_capacity(limit.min(self.amount().text * 5 / 4));
         let mut owes_space = false;
-        let mut block_ends = Vec::new();
-        for node in self.subtree().take(limit.saturating_mul(4)) {
-            while block_ends.pop_if(|end| *end == node.index).is_some() {
-                owes_space = true;
-            }
-            if node.is_block() || node.tag() == "br" {
-                owes_space = true;
-                block_ends.push(node.end());
-            }
+        for (node, is_at_edge) in with_block_edges(self.subtree().take(limit.saturating_mul(4))) {
+            owes_space |= is_at_edge || node.tag() == "br";
             let text = node.text().unwrap_or_default();
             if node.amount().text == 0 || text.is_empty() {
                 owes_space |= !text.is_empty();
@@ -213,6 +206,19 @@ impl<'a> Node<'a> {
         }
         words
     }
+}
+
+/// Nodes in document order, each with whether a block begins at it or has ended since the one before.
+pub fn with_block_edges<'a>(nodes: impl Iterator<Item = Node<'a>>) -> impl Iterator<Item = (Node<'a>, bool)> {
+    let mut block_ends = Vec::new();
+    nodes.map(move |node| {
+        let mut is_at_edge = node.is_block();
+        while block_ends.pop_if(|end| *end <= node.index).is_some() {
+            is_at_edge = true;
+        }
+        block_ends.extend(node.is_block().then(|| node.end()));
+        (node, is_at_edge)
+    })
 }
 
 /// Soft hyphens, zero-width spaces, overrides of direction, and the private characters of icon fonts.

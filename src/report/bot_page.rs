@@ -223,8 +223,8 @@ fn promises() -> [Block; 4] {
                 spelt(Conduct::SPOT_CHECK_AGE)
             ),
             format!(
-                "It obeys `Retry-After`, and slows down when a site is slow or gives errors. Before following a \
-                 temporary redirect, it waits as asked for up to {}.",
+                "It obeys `Retry-After`, and slows down when a site is slow or gives errors. When a temporary \
+                 redirect asks for a wait, it leaves that host alone for up to {}.",
                 spelt(pace::LONGEST_PAUSE)
             ),
             format!(
